@@ -1,0 +1,1 @@
+"""Names and gender evidence, for sources, mentions and bylines alike."""

@@ -1,0 +1,96 @@
+"""The words with which a language speaks of people, from the `[people]` table of its file."""
+
+import gzip
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
+
+from newsvoices import languages
+
+Binary = Literal["F", "M"]
+NameUse = Literal["F", "M", "shared"]
+
+NAME_TABLES = Path(__file__).with_name("given_names.tsv.gz")
+_USES: dict[str, NameUse] = {"F": "F", "M": "M", "shared": "shared"}
+_SIDES: dict[str, Binary] = {"women": "F", "men": "M"}
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i", "ð": "d", "þ": "th"})
+_SHORTEST_COMPOUND_HEAD = 4
+
+
+@lru_cache(maxsize=65536)
+def fold(word: str) -> str:
+    """A word without case or accents, as names are compared."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(c for c in letters if not unicodedata.combining(c)).translate(_PLAIN_LETTERS)
+
+
+def lower(word: str) -> str:
+    """A word as the lexicon spells it. Accents stay, since they tell *él* from *el*."""
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.lower())
+
+
+@cache
+def _name_tables() -> dict[str, dict[str, NameUse]]:
+    tables: dict[str, dict[str, NameUse]] = {}
+    for line in gzip.decompress(NAME_TABLES.read_bytes()).decode().splitlines():
+        name, use, names = line.split("\t")
+        tables.setdefault(name, {}).update(dict.fromkeys(names.split(","), _USES[use]))
+    return tables
+
+
+class Lexicon:
+    """One language's pronouns, titles, roles and given names. A language without a file has the world's names."""
+
+    def __init__(self, lang: str | None) -> None:
+        data = languages.table(lang, "people")
+
+        def words(key: str) -> frozenset[str]:
+            return frozenset(data.get(key, "").split())
+
+        def gendered(key: str) -> dict[str, Binary]:
+            return {word: gender for side, gender in _SIDES.items() for word in data.get(side, {}).get(key, "").split()}
+
+        self.pronouns = gendered("pronouns")
+        self.titles = gendered("titles")
+        self.determiners = gendered("determiners")
+        self.nouns = gendered("nouns")
+        self.roles = words("roles")
+        self.subject_pronouns = words("subject_pronouns")
+        self.neutral_pronouns = words("neutral_pronouns")
+        self.plural_pronouns = words("plural_pronouns")
+        self.first_person = words("first_person")
+        self.indefinite = words("indefinite")
+        self.link_words = words("link_words")
+        self.phrase_breaks = words("phrase_breaks")
+        self.conjunctions = words("conjunctions")
+        self.organisations = words("organisations")
+        self.neither: tuple[str, ...] = tuple(data.get("neither", ()))
+        self.case_endings = tuple(sorted(words("case_endings"), key=lambda ending: (len(ending), ending)))
+        self.generic_masculine: bool = data.get("generic_masculine", False)
+        self.head_last: bool = data.get("head_last", False)
+        self._compound_nouns: bool = data.get("compound_nouns", False)
+        own: dict[str, NameUse] = {fold(name): gender for name, gender in gendered("names").items()}
+        own.update({fold(name): "shared" for name in words("shared_names")})
+        tables = _name_tables()
+        self._name_tables = (own, tables.get(data.get("name_table", ""), {}), tables["world"])
+
+    def stems(self, word: str) -> list[str]:
+        """The word itself, then each form that it would have without a case ending."""
+        cut = (word[: -len(ending)] for ending in self.case_endings if word.endswith(ending))
+        return [word, *(stem for stem in cut if len(stem) > 2)]
+
+    def name_use(self, given_name: str) -> NameUse | None:
+        """Who bears a given name, by the most local table that has it."""
+        key = fold(given_name)
+        return next((table[key] for table in self._name_tables if key in table), None)
+
+    def noun(self, word: str) -> str | None:
+        """The listed noun for a person that a lower-case word is a form or a compound of."""
+        forms = self.stems(word)
+        if self._compound_nouns:
+            forms += [word[start:] for start in range(3, len(word) - _SHORTEST_COMPOUND_HEAD + 1)]
+        return next((form for form in forms if form in self.nouns or form in self.roles), None)
+
+
+lexicon = lru_cache(maxsize=64)(Lexicon)

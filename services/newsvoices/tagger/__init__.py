@@ -1,0 +1,1 @@
+"""Finds who is quoted in a text, and their gender."""

@@ -1,0 +1,1 @@
+"""Trains, distils and exports the tagger."""
