@@ -21,7 +21,9 @@ def _packaged(package: str, path: str) -> str:
 
 def world() -> Iterator[tuple[str, float]]:
     """Names with their share of women. A thinly attested name is left out: it is often a surname, listed as a man's."""
-    for name, (sources, count, women, *_) in json.loads(_packaged("nomquamgender", "nomquamgender/name_data.json")).items():
+    for name, (sources, count, women, *_) in json.loads(
+        _packaged("nomquamgender", "nomquamgender/name_data.json")
+    ).items():
         if sources >= 3 and count >= 10:
             yield name, women
 

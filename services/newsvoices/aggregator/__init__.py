@@ -1,0 +1,1 @@
+"""Writes each outcome to the store, once."""

@@ -1,0 +1,1 @@
+"""Decides which candidates are authors, of the article and of each post."""

@@ -1,0 +1,1 @@
+"""Follows feeds, fetches pages politely, and imports what users already have."""

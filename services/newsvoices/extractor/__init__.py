@@ -1,0 +1,1 @@
+"""All that needs the DOM: body, metadata, byline candidates and post records."""

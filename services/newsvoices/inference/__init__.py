@@ -1,0 +1,1 @@
+"""ONNX sessions, model manifests and the shipped models."""

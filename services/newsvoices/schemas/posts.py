@@ -1,0 +1,16 @@
+"""Comments, forum posts and reviews, before and after their authors are chosen."""
+
+from pydantic import Field
+
+from newsvoices.schemas.base import Frozen
+
+
+class PostRecords(Frozen):
+    """The repeated records of a page, with their aligned fields."""
+
+
+class Discussion(Frozen):
+    """Who took part below an article."""
+
+    posts: int = 0
+    commenters: tuple[str, ...] = Field((), description="A keyed hash of each distinct name.")
