@@ -3,9 +3,11 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
+from newsvoices import __version__
 from newsvoices.errors import UsageError
 
 app = typer.Typer(
@@ -18,6 +20,19 @@ app = typer.Typer(
 for _found in pkgutil.iter_modules(__path__):
     if commands := getattr(importlib.import_module(f"{__name__}.{_found.name}"), "app", None):
         app.add_typer(commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"newsvoices {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
