@@ -1,0 +1,43 @@
+"""The byline service."""
+
+from collections.abc import Mapping, Sequence
+
+from newsvoices.byline.posts import PostAuthors
+from newsvoices.people.gender import judge
+from newsvoices.schemas.articles import Article, Author
+from newsvoices.schemas.bylines import BylineCandidate
+from newsvoices.schemas.events import BylinedArticle, ExtractedArticle
+from newsvoices.settings import Settings
+
+
+class Byliner:
+    """Finds who wrote each article, and who took part below it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._posts = PostAuthors(settings)
+
+    @property
+    def models(self) -> Mapping[str, str]:
+        """The version of each model that it runs."""
+        return {"posts": self._posts.version}
+
+    def process(self, events: Sequence[ExtractedArticle], /) -> list[BylinedArticle]:
+        """Each article with its authors."""
+        return [
+            BylinedArticle(
+                capture=event.capture,
+                article=event.article,
+                authors=self.authors(event.article, event.candidates),
+                discussion=self._posts.discussion(event.records, event.capture.article_id),
+                models=dict(self.models),
+            )
+            for event in events
+        ]
+
+    def authors(self, article: Article, candidates: Sequence[BylineCandidate]) -> tuple[Author, ...]:
+        """The authors, in the page's order; none for an unsigned article."""
+        authors = []
+        for candidate in candidates[:1]:
+            gender, evidence = judge(candidate.text, article.lang)
+            authors.append(Author(name=candidate.text, kind="person", gender=gender, evidence=evidence))
+        return tuple(authors)
