@@ -5,8 +5,17 @@ from pydantic import Field
 from newsvoices.schemas.base import Frozen
 
 
+class Post(Frozen):
+    """One comment, forum post or review."""
+
+    author: str | None
+    text: str
+
+
 class PostRecords(Frozen):
     """The repeated records of a page, with their aligned fields."""
+
+    posts: tuple[Post, ...] = ()
 
 
 class Discussion(Frozen):
