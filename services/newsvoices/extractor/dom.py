@@ -1,0 +1,46 @@
+"""Bytes to a tree, or a quick refusal."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement
+from w3lib.encoding import html_to_unicode
+
+from newsvoices.errors import InputError
+from newsvoices.schemas.events import MAX_PAGE_BYTES
+
+MAX_TAGS = 200_000
+"""The most opening and closing tags. The largest of 1,985 real pages has a tenth of this."""
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+class UnreadablePage(InputError):
+    """The bytes are no web page, or are past a limit. `reason` is a short code for coverage."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def parse(content: bytes, content_type: str | None = None) -> HtmlElement:
+    """The page's root, decoded as a browser would decode it."""
+    if len(content) > MAX_PAGE_BYTES:
+        raise UnreadablePage("too_large", f"the page is larger than {MAX_PAGE_BYTES:,} bytes")
+    if content.count(b"<") > MAX_TAGS:
+        raise UnreadablePage("too_large", f"the page has more than {MAX_TAGS:,} tags")
+    if content[:1024].lstrip().startswith(b"%PDF-"):
+        raise UnreadablePage("not_html", "this is a PDF, not a web page; save its text and use `tag` or `import`")
+    _, markup = html_to_unicode(content_type, content)
+    if len(_CONTROL.findall(markup, 0, 1024)) > min(len(markup), 1024) / 25:
+        raise UnreadablePage("not_html", "this is binary data, not a web page")
+
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # lxml.html's own parser chooses each element's class in Python, which doubles the cost of every walk.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
+    tree = etree.fromstring(markup.encode(), parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise UnreadablePage("too_deep", "the page nests more than 2,048 elements")
+    if not isinstance(tree, HtmlElement):
+        raise UnreadablePage("empty", "the page is empty")
+    return tree
