@@ -1,0 +1,1 @@
+"""The one query layer, for the command line, Python, REST and the dashboard."""
