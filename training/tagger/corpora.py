@@ -69,7 +69,7 @@ def polnear(data: Path) -> Iterator[Example]:
 
 
 def _speech(row: dict[str, Any], sentence: Sentence) -> list[Attribution] | None:
-    start, end = sentence.span(0, len(sentence.words))
+    start, end = sentence.span(range(len(sentence.words)))
 
     def within(span: Span | None) -> bool:
         return span is not None and start <= span[0] < end

@@ -9,11 +9,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
-from newsvoices.tagger.encoding import COLUMNS, FEATURES, WIDTH, Encoder, Window
+from newsvoices.tagger.encoding import COLUMNS, FEATURES, PAD, WIDTH, Encoder, Window
 from training.tagger.examples import ANY, KIND, OUTSIDE, SPEAKER, WORD_HEADS, Example
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-_PAD = 1
 _HEAD_WEIGHTS = (1.0, 2.0, 1.5, 1.0, 1.5)
 _LABEL_WEIGHT = 10.0
 """A sentence's label counts as much as this many words."""
@@ -45,7 +44,7 @@ class Network(nn.Module):
     def forward(self, pieces: Tensor, features: Tensor) -> Tensor:
         embedded = self.encoder.get_input_embeddings()(pieces) + self.features(features)
         with torch.autocast(DEVICE, torch.bfloat16):
-            hidden = self.encoder(inputs_embeds=embedded, attention_mask=pieces != _PAD).last_hidden_state
+            hidden = self.encoder(inputs_embeds=embedded, attention_mask=pieces != PAD).last_hidden_state
         scores: Tensor = self.heads(hidden.float())
         return scores
 
@@ -59,7 +58,7 @@ class Batch:
 
     def word_scores(self, network: Network) -> list[Tensor]:
         """For each example, a row of scores for each word."""
-        pieces = pad_sequence([torch.tensor(w.pieces) for w in self.windows], batch_first=True, padding_value=_PAD)
+        pieces = pad_sequence([torch.tensor(w.pieces) for w in self.windows], batch_first=True, padding_value=PAD)
         features = pad_sequence([torch.tensor(w.features) for w in self.windows], batch_first=True)
         scores = network(pieces.to(DEVICE), features.to(DEVICE))
         rows = [row for row, window in enumerate(self.windows) for _ in window.firsts]

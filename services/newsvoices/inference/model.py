@@ -46,7 +46,9 @@ def open_session(graph: bytes, provider: str, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(graph, options, providers=[provider])
+    # On a CPU the fused form of a residual sum and its normalisation is slower than the two apart.
+    unfused = ["SkipLayerNormFusion"] if provider == "CPUExecutionProvider" else []
+    return onnxruntime.InferenceSession(graph, options, providers=[provider], disabled_optimizers=unfused)
 
 
 def find_model(name: str, models: Path | None, labels: tuple[str, ...] | None = None) -> Model:

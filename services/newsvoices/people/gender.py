@@ -21,6 +21,8 @@ _WEIGHTS: dict[ClueKind, int] = {
 """A nearby pronoun may be someone else's, and some languages use masculine job titles for women too."""
 
 _GIVEN_NAME_WEIGHT = 3
+_REPEATS = 20
+"""Repeating a clue only breaks ties, since one mistake about whose it is would repeat too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +42,8 @@ def judge(name: str | None, lang: str | None, clues: Iterable[Clue] = ()) -> tup
     if use:
         reasons.append((_GIVEN_NAME_WEIGHT, use, f"given name: {given}"))
     totals = Counter[Gender]()
-    for weight, gender, _ in reasons:
-        totals[gender] += weight
+    for (weight, gender), count in Counter(reason[:2] for reason in reasons).items():
+        totals[gender] += weight * _REPEATS + min(count, _REPEATS - 1)
     ranked = totals.most_common(2)
     if not ranked:
         return None, "no evidence"

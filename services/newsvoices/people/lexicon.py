@@ -1,6 +1,7 @@
 """The words with which a language speaks of people, from the `[people]` table of its file."""
 
 import gzip
+import re
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
@@ -65,11 +66,20 @@ class Lexicon:
         self.phrase_breaks = words("phrase_breaks")
         self.conjunctions = words("conjunctions")
         self.organisations = words("organisations")
+        self.articles = words("articles")
+        self.identity_words = words("identity_words")
+        self.own_voice = words("own_voice")
+        self.generations = words("generations")
+        self.natural_gender: bool = data.get("natural_gender", False)
         self.neither: tuple[str, ...] = tuple(data.get("neither", ()))
         self.case_endings = tuple(sorted(words("case_endings"), key=lambda ending: (len(ending), ending)))
         self.generic_masculine: bool = data.get("generic_masculine", False)
         self.head_last: bool = data.get("head_last", False)
         self._compound_nouns: bool = data.get("compound_nouns", False)
+        self._name_endings = [(re.compile(f"{pattern}$"), stem) for pattern, stem in data.get("name_endings", ())]
+        self._genitive = re.compile(f"(?:{data.get('genitive', '(?!)')})$")
+        self._same_roles = {word: group.split()[0] for group in data.get("same_roles", ()) for word in group.split()}
+        self.general_roles = frozenset(map(self.role_key, words("general_roles")))
         own: dict[str, NameUse] = {fold(name): gender for name, gender in gendered("names").items()}
         own.update({fold(name): "shared" for name in words("shared_names")})
         tables = _name_tables()
@@ -79,6 +89,24 @@ class Lexicon:
         """The word itself, then each form that it would have without a case ending."""
         cut = (word[: -len(ending)] for ending in self.case_endings if word.endswith(ending))
         return [word, *(stem for stem in cut if len(stem) > 2)]
+
+    def uninflected(self, name: str) -> str:
+        """A name without the case ending that it most likely has."""
+        if self.name_use(name) and not name.endswith("k"):
+            return name
+        return next((rule.sub(stem, name) for rule, stem in self._name_endings if rule.search(name)), name)
+
+    def is_genitive(self, word: str) -> bool:
+        """Whether a word's ending makes it the owner of the noun that follows."""
+        return bool(self._genitive.search(word))
+
+    def is_function_word(self, word: str) -> bool:
+        return word in self.determiners or word in self.articles or word in self.indefinite or word in self.link_words
+
+    def role_key(self, word: str) -> str:
+        """One spelling for a role's inflected forms, compounds and abbreviations."""
+        key = self.noun(word) or (self.stems(word)[-1] if self.head_last else word)
+        return self._same_roles.get(key, key)
 
     def name_use(self, given_name: str) -> NameUse | None:
         """Who bears a given name, by the most local table that has it."""

@@ -22,13 +22,14 @@ COLUMNS = {
     head: slice(start := sum(len(HEADS[earlier]) for earlier in list(HEADS)[:place]), start + len(classes))
     for place, (head, classes) in enumerate(HEADS.items())
 }
-WIDTH = COLUMNS["label"].stop
+LABELS = tuple(f"{head}: {name}" for head, classes in HEADS.items() for name in classes)
+WIDTH = len(LABELS)
 
 _WORD_CLASSES = ("plain", "name F", "name M", "name shared", "noun F", "noun M", "role", "organisation")
 FEATURES = len(_WORD_CLASSES) * 4
 """Each word's class, times whether it is capitalised, times whether it is within quotation marks."""
 
-_BEGIN, _END = 0, 2
+_BEGIN, PAD, _END = range(3)
 _PIECES_PER_WORD = 8
 _WINDOW_PIECES = 190
 _OVERLAP_WORDS = 10

@@ -7,8 +7,7 @@ from functools import cache
 
 from newsvoices import languages
 from newsvoices.people.lexicon import lower
-
-Span = tuple[int, int]
+from newsvoices.schemas.base import Span
 
 OUTSIDE, OPENING, INSIDE, CLOSING = range(4)
 """A word's place with respect to the outermost quotation marks."""
@@ -47,9 +46,13 @@ class Sentence:
         """Whether a word follows the one before it with no space."""
         return index > 0 and self.spans[index - 1][1] == self.spans[index][0]
 
-    def span(self, first: int, end: int) -> Span:
-        """The offsets of the words from `first` up to `end`."""
-        return self.spans[first][0], self.spans[end - 1][1]
+    def span(self, words: range) -> Span:
+        """The offsets of a range of words."""
+        return self.spans[words[0]][0], self.spans[words[-1]][1]
+
+    def phrase(self, words: range) -> str:
+        """A range of words as they are written."""
+        return "".join(self.words[i] if self.attached(i) else f" {self.words[i]}" for i in words).lstrip()
 
 
 def whole_sentence(text: str) -> Sentence:

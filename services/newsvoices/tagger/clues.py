@@ -1,0 +1,142 @@
+"""Reads the words around a name, or the phrase for an unnamed speaker, for a role and for signs of gender."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from newsvoices.people.gender import Clue
+from newsvoices.people.lexicon import Lexicon, lower
+from newsvoices.tagger.decoding import Reading, Statement
+
+_REACH = 4
+_ASIDE_REACH = 12
+_ASIDES = frozenset(",(-–—")
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """What a phrase says of a person. `roles` are the nouns by which the text may refer to them again."""
+
+    clues: tuple[Clue, ...]
+    roles: frozenset[str]
+
+
+def describe_name(reading: Reading, name: range, statement: Statement | None, words: Lexicon) -> Description:
+    """From a title or role before the name, an aside after it, and the speaker's phrase if the name heads one."""
+    text = [lower(word) for word in reading.sentence.words[max(0, name.start - 40) : name.stop + 40]]
+    shift = max(0, name.start - 40)
+    start, stop = name.start - shift, name.stop - shift
+    phrase = statement.speaker if statement and statement.speaker else name
+    first, end = max(0, phrase.start - shift), min(len(text), phrase.stop - shift)
+    nouns = [_noun_before(text, start, stop, first, words), _noun_after(text, stop, end, words)]
+    clues = [clue for noun in nouns if noun is not None and (clue := _noun_clue(text, noun, words))]
+    before = [word for word in text[max(0, start - 3) : start] if word != "."]
+    if before and (gender := words.titles.get(before[-1])):
+        clues.append(Clue(gender, "title", before[-1]))
+    elif not clues and statement and first < start and words.determiners.get(text[first]) == statement.kind:
+        clues.append(_grammar(words.determiners[text[first]], " ".join(text[first : first + 2]), words))
+    if stated := _stated_neither(text, start, stop, words):
+        clues.append(Clue("X", "statement", stated))
+    roles = {words.role_key(text[noun]) for noun in nouns if noun is not None}
+    roles |= {words.role_key(word) for word in text[first:start] + text[stop:end] if len(word) > 3 and word.isalpha()}
+    if start and text[start - 1].isalpha() and len(text[start - 1]) > 3:
+        roles.add(words.role_key(text[start - 1]))
+    return Description(tuple(clues), frozenset(roles))
+
+
+def describe_phrase(phrase: list[str], kind: str, words: Lexicon) -> Description:
+    """From the head of a phrase with no name in it, or else from the model's reading of its grammar."""
+    text = [lower(word) for word in phrase]
+    head = _head(text, words)
+    if head is None:
+        return Description((), frozenset())
+    clue = _noun_clue(text, head, words)
+    if not clue and (gender := words.determiners.get(text[0])) == kind and gender:
+        clue = _grammar(gender, " ".join(text[:2]), words)
+    return Description((clue,) if clue else (), frozenset({words.role_key(text[head])}))
+
+
+def _head(text: list[str], words: Lexicon) -> int | None:
+    end = next((i for i, word in enumerate(text) if i and (word in words.phrase_breaks or word == ",")), len(text))
+    content = [i for i in range(end) if text[i][0].isalpha() and not words.is_function_word(text[i])]
+    if words.head_last or words.natural_gender:
+        content.reverse()
+    return next((i for i in content if words.noun(text[i])), content[0] if content else None)
+
+
+def _noun_before(text: list[str], start: int, stop: int, first: int, words: Lexicon) -> int | None:
+    if words.head_last or not start:
+        return None
+    if first < start:
+        head = _head(text[first:start], words)
+        if head is not None and words.noun(text[first + head]):
+            inner = _noun_before(text, start, stop, start, words) if text[start - 1] != "," else None
+            return first + head if inner is None else inner
+    set_off = text[start - 1] == ","
+    if set_off and text[stop : stop + 1] not in ([","], ["."], []):
+        return None
+    for place in _leftwards(text, start - set_off, words):
+        if words.noun(text[place]):
+            return place
+    return None
+
+
+def _leftwards(text: list[str], end: int, words: Lexicon) -> Iterator[int]:
+    """A role stands beside the name. Where adjectives follow their noun, one may come between."""
+    for place in range(end - 1, max(-1, end - 2 - bool(words.determiners)), -1):
+        if not text[place][0].isalpha() or text[place] in words.phrase_breaks or text[place] in words.determiners:
+            return
+        if place == end - 1 or (place and text[place - 1] in words.determiners):
+            yield place
+
+
+def _noun_after(text: list[str], stop: int, end: int, words: Lexicon) -> int | None:
+    if words.head_last:
+        return next((place for place in (end - 1, stop) if stop <= place < len(text) and words.noun(text[place])), None)
+    place = stop
+    while place + 2 < len(text) and text[place] in ",(" and text[place + 1].isdigit():
+        place += 2 + (text[place + 2].isalpha() or text[place + 2] == ")")
+    if text[place : place + 1] != [","]:
+        return None
+    for noun in range(place + 1, min(len(text), place + 2 + _REACH)):
+        if words.noun(text[noun]) and text[noun] not in words.link_words:
+            # "According to Lee, the minister lied" has an article, and no comma soon after.
+            has_article = text[place + 1] in words.determiners or text[place + 1] in words.articles
+            return noun if not has_article or "," in text[noun : noun + _ASIDE_REACH] else None
+        if not words.is_function_word(text[noun]) and not (words.natural_gender and noun > place + 1):
+            break
+        if text[noun] in words.phrase_breaks or text[noun] == ",":
+            break
+    return None
+
+
+def _noun_clue(text: list[str], place: int, words: Lexicon) -> Clue | None:
+    noun = words.noun(text[place])
+    if noun in words.nouns:
+        return _grammar(words.nouns[noun], text[place], words)
+    if noun and place and (gender := words.determiners.get(text[place - 1])):
+        return _grammar(gender, f"{text[place - 1]} {text[place]}", words)
+    return None
+
+
+def _grammar(gender: str, shown: str, words: Lexicon) -> Clue:
+    if gender == "F":
+        return Clue("F", "grammar", shown)
+    return Clue("M", "masculine noun" if words.generic_masculine else "grammar", shown)
+
+
+def _stated_neither(text: list[str], start: int, stop: int, words: Lexicon) -> str | None:
+    """*Non-binary poet Kai* and *Kai, who uses they/them*, but not *Kai, who campaigns for non-binary people*."""
+    before, after = text[max(0, start - 5) : start], text[stop : stop + _ASIDE_REACH]
+    for phrase in words.neither:
+        squeezed = phrase.replace(" ", "")
+        for place in range(len(before)):
+            rest = "".join(before[place:])
+            if rest.startswith(squeezed) and (rest == squeezed or words.noun(rest[len(squeezed) :].strip(","))):
+                return phrase
+        for place, word in enumerate(after):
+            if "".join(after[place : place + 3]).startswith(squeezed):
+                return phrase
+            if not (word in _ASIDES or word.isdigit() or word in words.identity_words or words.is_function_word(word)):
+                if not words.noun(word):
+                    break
+    return None

@@ -1,0 +1,271 @@
+"""Follows a text from sentence to sentence, and decides who each speaker is."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from itertools import pairwise
+
+from newsvoices.people.gender import Clue, judge
+from newsvoices.people.lexicon import lexicon, lower
+from newsvoices.schemas.base import Gender
+from newsvoices.tagger.cast import Cast, Individual
+from newsvoices.tagger.clues import Description, describe_name, describe_phrase
+from newsvoices.tagger.decoding import Reading, Statement
+from newsvoices.tagger.mentions import Mention, find_mentions
+from newsvoices.tagger.segments import OUTSIDE
+
+# How likely someone is to be meant by what follows. Each sentence that passes takes one off.
+_SPEAKER, _SUBJECT, _NAMED, _OBLIQUE, _TALKED_ABOUT = 3.5, 2.6, 1.2, 0.3, -2.0
+_FORGOTTEN = -8.0
+_REMEMBERED = 60
+_POSSESSIVES = (["'", "s"], ["’", "s"])
+
+
+@dataclass(frozen=True, slots=True)
+class Speech:
+    """A statement with its speakers: usually one, and none when they are a group or unknown."""
+
+    sentence: int
+    statement: Statement
+    speakers: tuple[Individual, ...]
+    organisation: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Appearance:
+    sentence: int
+    weight: float
+    who: Individual | str
+    """An individual, or the words for an organisation."""
+
+
+class Resolver:
+    """Reads one text. `speeches` and `named` are in the text's order."""
+
+    def __init__(self, readings: list[Reading], lang: str) -> None:
+        self._lang, self._words = lang, lexicon(lang)
+        self.speeches: list[Speech] = []
+        self.named: list[tuple[Mention, Individual]] = []
+        self._recent: deque[_Appearance] = deque(maxlen=_REMEMBERED)
+        self._by_role: dict[str, deque[Individual]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._genders_seen: set[Gender | None] = set()
+        mentions = find_mentions(readings, self._words)
+        self._cast = Cast(mentions, lang, self._words)
+        by_sentence = defaultdict(list)
+        for mention in mentions:
+            by_sentence[mention.sentence].append(mention)
+        for number, reading in enumerate(readings):
+            self._number, self._reading = number, reading
+            self._text = [lower(word) for word in reading.sentence.words]
+            self._read(by_sentence[number])
+
+    def _read(self, mentions: list[Mention]) -> None:
+        statements = self._reading.statements
+        heads = {id(s): self._heads(s, mentions) for s in statements}
+        headed = {mention: s for s in statements for mention in heads[id(s)]}
+        found = {mention: self._identify(mention, headed.get(mention)) for mention in mentions}
+        if self._reading.is_question:
+            return
+        if not statements:
+            self._note_subject(mentions)
+        waiting = deque(mentions)
+        resolved: dict[range | None, Speech] = {}
+        for statement in statements:
+            place = (statement.speaker or statement.cue or range(1)).start
+            while waiting and waiting[0].words.start < place:
+                self._note_mention(mention := waiting.popleft(), found[mention], mention is mentions[0])
+            if statement.speaker and statement.speaker in resolved:
+                speakers, organisation = resolved[statement.speaker].speakers, resolved[statement.speaker].organisation
+            else:
+                who = tuple(found[mention] for mention in heads[id(statement)]) or self._resolve(statement)
+                speakers, organisation = ((), who) if isinstance(who, str) else (who, None)
+            resolved[statement.speaker] = Speech(self._number, statement, speakers, organisation)
+            self._note_speech(resolved[statement.speaker])
+        for mention in waiting:
+            self._note_mention(mention, found[mention], mention is mentions[0])
+        if self._words.natural_gender:
+            self._note_pronouns(found)
+
+    def _heads(self, statement: Statement, mentions: list[Mention]) -> list[Mention]:
+        """The names that are the speaker, unlike those in *Lee's lawyer* or *a spokesman for Lee*."""
+        speaker, text, words = statement.speaker, self._text, self._words
+        if not speaker:
+            return []
+        inside = [m for m in mentions if m.words.start < speaker.stop and m.words.stop > speaker.start]
+        heads = []
+        for mention in inside:
+            start, stop = mention.words.start, mention.words.stop
+            before = text[start - 1] if start > speaker.start else ""
+            if words.head_last:
+                owns = stop < speaker.stop and text[stop].isalpha() and words.is_genitive(text[stop - 1])
+            else:
+                owns = text[stop : stop + 2] in _POSSESSIVES and stop + 2 < speaker.stop
+            if not owns and (before not in words.phrase_breaks or (heads and before in words.conjunctions)):
+                heads.append(mention)
+        joined = any(not words.conjunctions.isdisjoint(text[a.words.stop : b.words.start]) for a, b in pairwise(heads))
+        return heads if joined else [] if statement.kind == "organisation" and len(speaker) > 1 else heads[:1]
+
+    def _identify(self, mention: Mention, statement: Statement | None) -> Individual:
+        sole = statement if statement and statement.kind != "organisation" else None
+        description = describe_name(self._reading, mention.words, sole, self._words)
+        individual = self._cast.identify(mention, judge(None, self._lang, description.clues)[0])
+        self._learn(individual, description)
+        self.named.append((mention, individual))
+        return individual
+
+    def _learn(self, individual: Individual, description: Description) -> None:
+        individual.learn(description.clues, description.roles)
+        for role in description.roles:
+            self._by_role[role].append(individual)
+
+    def _resolve(self, statement: Statement) -> tuple[Individual, ...] | str:
+        """The speaker of a statement that names nobody."""
+        words, speaker = self._words, statement.speaker
+        if statement.is_answer:
+            return self._interviewee()
+        if not speaker:
+            who = self._likeliest(with_organisations=True) if statement.omitted else None
+            if not statement.cue and not self._follows_on():
+                who = None
+            return () if who is None else who if isinstance(who, str) else (who,)
+        phrase = [word for word in self._text[speaker.start : speaker.stop] if word.isalpha() and word != "t"]
+        if len(phrase) == 1 and (by_pronoun := self._resolve_pronoun(phrase[0], statement)) is not None:
+            return by_pronoun
+        if statement.kind == "organisation":
+            return self._reading.sentence.phrase(speaker)
+        return (self._resolve_description(speaker, statement.kind),)
+
+    def _interviewee(self) -> tuple[Individual, ...]:
+        """Whoever gave the last answer, or else the person whom the introduction is most about."""
+        if self.speeches and self.speeches[-1].statement.is_answer:
+            return self.speeches[-1].speakers
+        weights: dict[Individual, float] = defaultdict(float)
+        for appearance in self._recent:
+            if isinstance(appearance.who, Individual) and appearance.who.parts:
+                weights[appearance.who] += max(appearance.weight, _OBLIQUE)
+        return (max(weights, key=weights.__getitem__, default=Individual(self._lang)),)
+
+    def _follows_on(self) -> bool:
+        """Whether speech with no attribution comes right after a speaker or a sentence about someone."""
+        return any(a.weight >= _SUBJECT and self._number - a.sentence <= 1 for a in self._recent)
+
+    def _resolve_pronoun(self, pronoun: str, statement: Statement) -> tuple[Individual, ...] | None:
+        words = self._words
+        if pronoun in words.first_person:
+            return ()
+        if pronoun in words.neutral_pronouns and isinstance(who := self._likeliest(), Individual) and who.gender == "X":
+            return (who,)
+        if pronoun not in words.subject_pronouns or statement.kind == "organisation":
+            return None
+        gender = words.pronouns.get(pronoun)
+        who = self._likeliest(gender)
+        nearest = self._likeliest()
+        if isinstance(nearest, Individual) and nearest is not who and self._may_overrule(nearest, gender):
+            who = nearest
+        individual = who if isinstance(who, Individual) else Individual(self._lang)
+        if gender:
+            individual.learn([Clue(gender, "pronoun", pronoun)])
+        return (individual,)
+
+    def _may_overrule(self, individual: Individual, gender: Gender | None) -> bool:
+        """Whether a pronoun must be theirs despite their given name, since nobody else could be meant."""
+        named_here = individual.last_named is not None and self._number - individual.last_named <= 1
+        return named_here and not individual.clues and gender not in self._genders_seen
+
+    def _resolve_description(self, speaker: range, kind: str) -> Individual:
+        words, phrase = self._words, self._text[speaker.start : speaker.stop]
+        description = describe_phrase(phrase, kind, words)
+        gender = judge(None, self._lang, description.clues)[0]
+        who: Individual | str | None = None
+        if phrase[-1 if words.head_last else 0] not in words.indefinite:
+            bearers = [i for role in description.roles for i in reversed(self._by_role.get(role, ()))]
+            bearers = [i for i in bearers if not gender or i.gender in (gender, None)]
+            qualifiers = {words.role_key(word) for word in phrase if len(word) > 3 and not words.is_function_word(word)}
+            who = next((i for i in bearers if qualifiers <= i.roles), None)
+            is_bare = words.phrase_breaks.isdisjoint(phrase) and len(qualifiers) <= 2 and "s" not in phrase
+            if not who and bearers and (is_bare or len(bearers[0].roles) == 1):
+                who = bearers[0]
+            if not who and is_bare and not description.roles.isdisjoint(words.general_roles):
+                who = self._likeliest(gender)
+            description = Description(description.clues, description.roles | qualifiers)
+        individual = who if isinstance(who, Individual) else Individual(self._lang)
+        self._learn(individual, description)
+        return individual
+
+    def _likeliest(self, gender: Gender | None = None, with_organisations: bool = False) -> Individual | str | None:
+        best, best_weight = None, _FORGOTTEN
+        for appearance in reversed(self._recent):
+            weight = appearance.weight - (self._number - appearance.sentence)
+            if weight <= best_weight or (isinstance(appearance.who, str) and not with_organisations):
+                continue
+            if gender and isinstance(appearance.who, Individual) and (known := appearance.who.gender) != gender:
+                if known or weight - 0.5 <= best_weight:
+                    continue
+                weight -= 0.5
+            best, best_weight = appearance.who, weight
+        return best
+
+    def _note(self, weight: float, who: Individual | str) -> None:
+        self._recent.append(_Appearance(self._number, weight, who))
+        if isinstance(who, Individual):
+            self._genders_seen.add(who.gender)
+
+    def _note_speech(self, speech: Speech) -> None:
+        if speech.statement.fragments:
+            self.speeches.append(speech)
+        for speaker in speech.speakers:
+            speaker.has_spoken = True
+            self._note(_SPEAKER, speaker)
+        if speech.organisation:
+            self._note(_SPEAKER, speech.organisation)
+
+    def _note_mention(self, mention: Mention, individual: Individual, is_first: bool) -> None:
+        start, stop, words = mention.words.start, mention.words.stop, self._words
+        if self._reading.is_quoted(start):
+            weight = _TALKED_ABOUT
+        elif words.head_last:
+            inflected = self._text[stop - 1] != lower(mention.parts[-1]) and not self._text[stop - 1].endswith("k")
+            weight = _OBLIQUE if inflected else _SUBJECT if is_first else _NAMED
+        elif start and self._text[start - 1] in words.phrase_breaks:
+            weight = _OBLIQUE
+        else:
+            weight = _SUBJECT if is_first else _NAMED
+        self._note(weight, individual)
+
+    def _note_subject(self, mentions: list[Mention]) -> None:
+        """A sentence that opens with *the minister* or *she* is about that person, who may speak next."""
+        words, text = self._words, self._text
+        if self._reading.sentence.marks[0] != OUTSIDE or (mentions and mentions[0].words.start < 10):
+            return
+        if text[0] in words.subject_pronouns and words.natural_gender:
+            if who := self._likeliest(words.pronouns.get(text[0])):
+                self._note(_SUBJECT, who)
+            return
+        opens = text[0] in words.determiners or text[0] in words.articles or text[0] in words.indefinite
+        noun = next((place for place, word in enumerate(text[:3]) if words.noun(word)), None)
+        if noun is not None and (
+            opens and noun <= 1 + words.natural_gender or words.head_last and text[noun][-1] == "k"
+        ):
+            self._note(_SUBJECT, self._resolve_description(range(noun + 1), "person"))
+
+    def _note_pronouns(self, found: dict[Mention, Individual]) -> None:
+        """*Lee said she*, or *Lee and her team*, where nobody else nearby could be meant."""
+        words, marks = self._words, self._reading.sentence.marks
+        speakers = {word for statement in self._reading.statements for word in statement.speaker or ()}
+        cue_ends = {statement.cue.stop for statement in self._reading.statements if statement.cue}
+        later, named = deque(found), []
+        for place, word in enumerate(self._text):
+            self._genders_seen.add(words.nouns.get(word))
+            while later and later[0].words.stop <= place:
+                named.append(found[later.popleft()])
+            gender = words.pronouns.get(word)
+            if not gender or marks[place] != OUTSIDE or place in speakers:
+                continue
+            nearby = {a.who for a in self._recent if self._number - a.sentence <= 1 and isinstance(a.who, Individual)}
+            nearby -= {found[mention] for mention in later} - set(named)
+            owners = {i for i in nearby if i.gender in (gender, None)}
+            reports = word in words.subject_pronouns and place - (self._text[place - 1] == "that") in cue_ends
+            if reports and named and self._may_overrule(named[-1], gender):
+                named[-1].learn([Clue(gender, "pronoun", word)])
+            elif len(owners) == 1 and (len(set(named)) == 1 and named[0] in owners or len(nearby) == 1):
+                owners.pop().learn([Clue(gender, "nearby pronoun", word)])
+            self._genders_seen.add(gender)

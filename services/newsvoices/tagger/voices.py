@@ -1,0 +1,63 @@
+"""Puts what was read and resolved into the form that users get."""
+
+from collections import Counter
+from typing import Literal
+
+from newsvoices.people.lexicon import lexicon
+from newsvoices.schemas.articles import Quote, Voices
+from newsvoices.tagger.decoding import Label, Reading
+from newsvoices.tagger.interviews import with_answers
+from newsvoices.tagger.segments import OUTSIDE, Sentence
+from newsvoices.tagger.speakers import Resolver, Speech
+
+
+def find_voices(readings: list[Reading], lang: str) -> Voices:
+    """The quotes, sources and people of one text."""
+    readings = with_answers(readings, lexicon(lang))
+    resolver = Resolver(readings, lang)
+    sources = {who: who.person() for speech in resolver.speeches for who in speech.speakers}
+    places = {who: place for place, who in enumerate(sources)}
+    quotes = []
+    for number, speech in enumerate(resolver.speeches):
+        sentence, statement = readings[speech.sentence].sentence, speech.statement
+        who = speech.speakers[0] if speech.speakers else None
+        for fragment in statement.fragments:
+            start, end = sentence.span(fragment)
+            quote = Quote(
+                start=start,
+                end=end,
+                kind="direct" if statement.is_answer else _kind(sentence, fragment),
+                cue=sentence.span(statement.cue) if statement.cue else None,
+                speaker_span=sentence.span(statement.speaker) if statement.speaker else None,
+                speaker=who.name if who else speech.organisation,
+                speaker_type="person" if who else "org" if speech.organisation else None,
+                gender=sources[who].gender if who else None,
+                source=places[who] if who else None,
+                statement=number,
+            )
+            quotes.append(quote)
+    labels = Counter(sentence_labels(readings, resolver.speeches))
+    return Voices(
+        quotes=tuple(quotes),
+        sources=tuple(sources.values()),
+        people=tuple(who.person() for who in dict.fromkeys(who for _, who in resolver.named)),
+        sentences_f=labels["F"],
+        sentences_m=labels["M"],
+    )
+
+
+def sentence_labels(readings: list[Reading], speeches: list[Speech]) -> list[Label]:
+    """The model's label for each sentence, with a bare surname read as the full name that it stands for."""
+    labels = [reading.label for reading in readings]
+    for speech in speeches:
+        speaker, sentence = speech.statement.speaker, readings[speech.sentence].sentence
+        if speaker and len(speech.speakers) == 1 and len((who := speech.speakers[0]).parts) > 1:
+            is_named = any(name.start in speaker for name in readings[speech.sentence].names)
+            if is_named and who.parts[0] not in sentence.words and (gender := who.gender) in ("F", "M"):
+                labels[speech.sentence] = "F" if gender == "F" else "M"
+    return labels
+
+
+def _kind(sentence: Sentence, fragment: range) -> Literal["direct", "indirect", "mixed"]:
+    marked = {sentence.marks[word] != OUTSIDE for word in fragment if sentence.words[word][0].isalnum()}
+    return "mixed" if len(marked) > 1 else "direct" if True in marked else "indirect"
