@@ -12,10 +12,20 @@ class Post(Frozen):
     text: str
 
 
+class PostField(Frozen):
+    """Short texts that stand at the same place in each record. One such field holds the authors."""
+
+    values: dict[int, str] = Field(description="The text in each record that has one, by the record's position.")
+    features: dict[str, float] = Field(default_factory=dict, description="How the texts look, and where they link.")
+    context: tuple[str, ...] = Field((), description="Words in and around most of them, such as `prefix:by`.")
+    declared: bool = Field(False, description="Whether the page's JSON-LD gives them as the authors.")
+
+
 class PostRecords(Frozen):
     """The repeated records of a page, with their aligned fields."""
 
-    posts: tuple[Post, ...] = ()
+    texts: tuple[str, ...] = Field((), description="What each post says, in the order of the page.")
+    fields: tuple[PostField, ...] = ()
 
 
 class Discussion(Frozen):

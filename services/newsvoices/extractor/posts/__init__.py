@@ -1,28 +1,44 @@
-"""Finds the comments, forum posts and reviews of a page."""
+"""Finds the comments, forum posts and reviews of a page, and the fields that may name their authors."""
 
 from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from newsvoices.schemas.posts import Post, PostRecords
+from newsvoices.extractor.posts.alignment import Alignment
+from newsvoices.extractor.posts.declared import declared_posts
+from newsvoices.extractor.posts.evidence import Page
+from newsvoices.extractor.posts.fields import find_fields
+from newsvoices.extractor.posts.outline import Outline, join
+from newsvoices.extractor.posts.thread import find_opening, find_replies
+from newsvoices.schemas.posts import PostField, PostRecords
 
 
 @dataclass(frozen=True, slots=True)
 class FoundPosts:
-    """The posts of a page, and the elements that hold readers' words."""
+    """The posts of a page, and the elements that hold readers' words. One element may lie within another."""
 
     records: PostRecords | None = None
     nodes: tuple[HtmlElement, ...] = ()
 
 
 def find_posts(tree: HtmlElement, url: str | None) -> FoundPosts:
-    """The posts that a page declares with schema.org markup. The tree is left as it is."""
-    nodes = tuple(tree.xpath("//*[contains(@itemtype, 'schema.org/Comment')]"))
-    posts = tuple(
-        Post(
-            author=node.xpath("normalize-space(.//*[@itemprop='author'])") or None,
-            text=node.xpath("normalize-space(.//*[@itemprop='text'])"),
-        )
-        for node in nodes
-    )
-    return FoundPosts(PostRecords(posts=posts) if posts else None, nodes)
+    """The posts of one page. The tree is left as it is."""
+    page = Page(tree, url)
+    replies = find_replies(page, Outline(tree, page.parts_to_search()))
+    if replies is None:
+        return FoundPosts(declared_posts(tree))
+    opening = find_opening(page, replies)
+    layouts = [opening, replies] if opening else [replies]
+    # Away from a forum, an opening post may be the article, so it stays in the page.
+    readers = layouts if page.is_forum(replies.records[0]) else [replies]
+    nodes = tuple(node.element for layout in readers for record in layout.records for node in record)
+    return FoundPosts(_records(layouts, page), nodes)
+
+
+def _records(layouts: list[Alignment], page: Page) -> PostRecords:
+    texts: list[str] = []
+    fields: list[PostField] = []
+    for layout in layouts:
+        fields += find_fields(layout, len(texts), page.link)
+        texts += map(join, layout.bodies)
+    return PostRecords(texts=tuple(texts), fields=tuple(fields))

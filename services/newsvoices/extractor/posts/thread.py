@@ -1,0 +1,90 @@
+"""Picks the records that are a page's posts."""
+
+from collections import Counter
+from itertools import chain, islice
+
+from newsvoices.extractor.posts.alignment import Alignment
+from newsvoices.extractor.posts.evidence import Page
+from newsvoices.extractor.posts.outline import Node, Outline, Run
+from newsvoices.extractor.posts.records import Record, Repeats, is_name
+
+_MOST_LONE_TRIES = 40
+_LONGEST_LONE_NODES = 400
+_SENTENCE = 30
+_SHORTEST_ARTICLE = 1500
+
+
+def find_replies(page: Page, outline: Outline) -> Alignment | None:
+    """The likeliest set of records that readers wrote, or else a lone post."""
+    repeats = Repeats(outline)
+    for records in repeats.proposals():
+        if not page.is_live(records[-1]) and page.are_posts(alignment := Alignment(outline, records)):
+            return _without_strays(alignment)
+    around_names = dict.fromkeys(
+        node
+        for anchor in repeats.anchors
+        if is_name(anchor, outline) or any(map(page.is_profile, outline.runs[anchor.start : anchor.end][:1]))
+        for node in islice(anchor.lineage(), 1, 8)
+        if node.parent and node.end - node.start > 1 and node.last - node.first < _LONGEST_LONE_NODES
+    )
+    for node in islice(filter(page.may_be_lone_post, around_names), _MOST_LONE_TRIES):
+        if page.is_lone_post(alignment := Alignment(outline, [(node,)])):
+            return alignment
+    return None
+
+
+def _without_strays(alignment: Alignment) -> Alignment:
+    """Leaves out what borrows the frame of a post, such as an advertisement. A post of one picture stays."""
+    slots = [{alignment.slots[run.node] for run in runs} for runs in alignment.runs]
+    template = {slot for slot, count in Counter(chain(*slots)).items() if count > len(slots) / 2}
+    posts = [
+        record
+        for record, body, own in zip(alignment.records, alignment.bodies, slots, strict=True)
+        if body or len(own & template) >= 0.7 * len(template)
+    ]
+    return alignment if len(posts) == len(slots) else Alignment(alignment.outline, posts)
+
+
+def find_opening(page: Page, replies: Alignment) -> Alignment | None:
+    """The post above the replies that is laid out differently, found by a name that is marked up like theirs."""
+    outline, first = replies.outline, replies.records[0][0]
+
+    def style(run: Run) -> str | None:
+        if page.is_profile(run) and (link := page.link_of(run)):
+            return link.pattern
+        return run.node.label if "." in run.node.label and is_name(run.node, outline) else None
+
+    styles = Counter(found for runs in replies.runs[:20] for found in set(map(style, runs)) if found)
+    usual = {found for found, count in styles.items() if count > min(len(replies.runs), 20) / 2}
+    answering = {run.text for run in replies.runs[0] if style(run) in usual}
+    names = (run for run in reversed(outline.runs[: first.start]) if not run.node.quoted and style(run) in usual)
+    for name in islice(names, 8):
+        if name.text not in answering and (record := _around(name.node, first, outline)):
+            opening = Alignment(outline, [record])
+            said = opening.said(0)
+            if said > _SENTENCE and name.index < opening.bodies[0][-1].index:
+                return opening if said < _SHORTEST_ARTICLE or page.is_forum(record) else None
+    return None
+
+
+def _around(name: Node, reply: Node, outline: Outline) -> Record | None:
+    """The least that holds a name and a sentence, and ends before the first reply."""
+
+    def speaks(start: int, end: int) -> bool:
+        return any(
+            len(run.text) > _SENTENCE and not (run.node.link or run.timed or run.node.tag in ("h1", "h2", "header"))
+            for run in outline.runs[start:end]
+        )
+
+    for node in name.lineage():
+        if not node.parent or node.parent.holds(reply):
+            break
+        if speaks(name.end, node.end):
+            return (node,)
+    siblings = node.parent.children if node.parent else []
+    for last, row in enumerate(
+        rows := [row for row in siblings if node.first <= row.first and row.last <= reply.first][:3]
+    ):
+        if speaks(name.end, row.end):
+            return tuple(rows[: last + 1])
+    return None
