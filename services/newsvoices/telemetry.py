@@ -26,12 +26,15 @@ FETCH_TO_STORE = Histogram(
     "Time from a page's arrival in the outbox to its stored outcome.",
     buckets=(1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 4 * 3600, 24 * 3600),
 )
-CONSUMER_LAG = Gauge("newsvoices_consumer_lag", "Events that wait in this replica's partitions.", ["stage"])
+CONSUMER_LAG = Gauge("newsvoices_consumer_lag", "Events that a service's consumer group has yet to commit.", ["stage"])
 OUTBOX_PAGES = Gauge("newsvoices_outbox_pages", "Pages with no stored outcome: waiting or published.", ["state"])
 DEAD_LETTERS = Gauge("newsvoices_dead_letters", "Dead letters in the store.")
 CHILD_DEATHS = Counter("newsvoices_child_deaths", "Child processes that crashed or passed a limit.", ["reason"])
 DEPENDENCY_UP = Gauge("newsvoices_dependency_up", "Whether the broker or the store answers.", ["dependency"])
 MODEL_INFO = Gauge("newsvoices_model_info", "1 for each loaded model.", ["stage", "model", "version", "provider"])
+REQUEST_SECONDS = Histogram(
+    "newsvoices_request_seconds", "Time to answer a request to the API or the dashboard.", ["route", "status"]
+)
 
 
 class _StandardError(logging.Handler):

@@ -51,10 +51,11 @@ UNCOUNTED = Topic("uncounted", UncountedPage)
 DEAD = Topic("dead-letters", DeadLetter)
 TOPICS = (FETCHED, EXTRACTED, BYLINED, TAGGED, UNCOUNTED, DEAD)
 
-CRAWLER = Service("crawler", (), (FETCHED,))
+CRAWLER = Service("crawler", (), (FETCHED, DEAD))
 EXTRACTOR = Service("extractor", (FETCHED,), (EXTRACTED, UNCOUNTED, DEAD), "newsvoices.extractor.stage:Extractor")
 BYLINE = Service("byline", (EXTRACTED,), (BYLINED, UNCOUNTED, DEAD), "newsvoices.byline.stage:Byliner")
 TAGGER = Service("tagger", (BYLINED,), (TAGGED, UNCOUNTED, DEAD), "newsvoices.tagger.stage:Tagger")
 AGGREGATOR = Service("aggregator", (TAGGED, UNCOUNTED, DEAD), ())
 SERVICES = {service.name: service for service in (CRAWLER, EXTRACTOR, BYLINE, TAGGER, AGGREGATOR)}
 STAGES = (EXTRACTOR, BYLINE, TAGGER)
+CONSUMERS = (*STAGES, AGGREGATOR)

@@ -111,7 +111,7 @@ class Server:
 
 
 class Postgres(Server):
-    account = {"user": "nobody"} if ROOT else {}  # noqa: RUF012
+    account = {"user": "nobody"} if ROOT else {}
     stop_signal = signal.SIGINT  # Its fast shutdown, which cuts off every client.
 
     @property

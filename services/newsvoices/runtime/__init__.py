@@ -1,1 +1,1 @@
-"""The two hosts of the services, local and Kafka, and the failure policy that they share."""
+"""The two hosts of the services, `local` and `kafka`, and the failure policy that they share."""
