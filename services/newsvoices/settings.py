@@ -37,7 +37,7 @@ class Settings(BaseSettings):
     host_delay: float = Field(2, ge=0)
     """The least seconds between two requests to one host."""
     fetch_timeout: float = Field(30, gt=0)
-    """The most seconds for one request, redirects included."""
+    """The most seconds for one request, from DNS to the last byte."""
     connections: int = Field(64, ge=1)
     """The most hosts that one crawler reads at once."""
     contact: str | None = None

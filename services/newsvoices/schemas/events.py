@@ -24,7 +24,7 @@ class Event(Frozen):
 class FetchedPage(Event):
     """A page, an imported text, or the reason why a URL gave neither."""
 
-    compressed: bytes = Field(b"", description="The page's bytes, compressed with zlib.")
+    compressed: bytes = Field(b"", description="The page's bytes, compressed with zlib or gzip.")
     content_type: str | None = Field(None, description="The HTTP header, which may name the encoding.")
     article: Article | None = Field(None, description="An imported text, which needs no extraction.")
     byline: str | None = Field(None, description="The authors of an imported text, as its row gave them.")
@@ -32,7 +32,7 @@ class FetchedPage(Event):
 
     def content(self) -> bytes:
         """The page's bytes."""
-        content = zlib.decompressobj().decompress(self.compressed, MAX_PAGE_BYTES + 1)
+        content = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(self.compressed, MAX_PAGE_BYTES + 1)
         if len(content) > MAX_PAGE_BYTES:
             raise InputError(f"the page is larger than {MAX_PAGE_BYTES:,} bytes")
         return content
