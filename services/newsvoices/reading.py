@@ -4,7 +4,7 @@ import datetime as dt
 
 from newsvoices.byline.posts import PostAuthors
 from newsvoices.byline.stage import Byliner
-from newsvoices.extractor.page import PageParser
+from newsvoices.extractor.page import PageParser, Source
 from newsvoices.schemas.articles import Article, Author
 from newsvoices.schemas.posts import Post
 from newsvoices.settings import Settings
@@ -37,7 +37,7 @@ class PageReader:
         content_type: str | None = None,
     ) -> Reading:
         """Raises `InputError` for bytes that are no web page, or are past a limit."""
-        page = self._parser.read(content, url, fetched_at, content_type)
+        page = self._parser.read(content, Source(url, fetched_at, content_type))
         return Reading(
             **dict(page.article),
             is_article=page.obstacle in (None, "paywalled"),

@@ -1,12 +1,13 @@
 """The extractor service."""
 
 from collections.abc import Mapping, Sequence
+from zoneinfo import ZoneInfo
 
 from newsvoices.detection import detect_language
 from newsvoices.errors import InputError
 from newsvoices.extractor.candidates import given_candidate
 from newsvoices.extractor.dom import UnreadablePage
-from newsvoices.extractor.page import PageParser
+from newsvoices.extractor.page import PageParser, Source
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.events import ExtractedArticle, FetchedPage
 from newsvoices.settings import Settings
@@ -34,9 +35,10 @@ class Extractor:
         if event.article:
             return _imported(event, event.article)
         capture = event.capture
+        zone = ZoneInfo(capture.timezone) if capture.timezone else None
         try:
             page = self._parser.read(
-                event.content(), capture.url, capture.captured_at, event.content_type, capture.timezone
+                event.content(), Source(capture.url, capture.captured_at, event.content_type, zone)
             )
         except UnreadablePage as refusal:
             return Skipped(refusal.reason, failed=refusal.reason != "not_html")

@@ -1,0 +1,127 @@
+"""Reads dates as pages write them, in any language that the Unicode locale data covers."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from functools import cache
+
+from babel import Locale, localedata
+from babel.dates import format_timedelta
+
+_WORD = r"[^\s\d,./|:()\-]{3,20}+"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>[0-3]?\d)"
+_PATTERNS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>[01]?\d) ?[-/.月월] ?{_DAY}(?:(?!\d)|(?=\d\d:\d\d))",
+        rf"(?<!\d){_DAY}(?:st|nd|rd|th|er|[.º°])?[ \-/]?(?:de |d['’]|of )?(?P<name>{_WORD})[.,]*[ \-/]?(?:del? )?{_YEAR}",
+        rf"(?<![^\s\d,./|:()\-])(?P<name>{_WORD})\.? ?{_DAY}(?:st|nd|rd|th)?(?:,? |,)(?:\d\d?:\d\d\S* )?{_YEAR}",
+        rf"(?<!\d){_YEAR}(?:\(?e?\)?ko|\.| m\.)? (?P<name>{_WORD})\.? {_DAY}(?!\d)",
+        r"(?<![\d.])(?P<day>[0-3]?\d)(?P<mark>[-/]|\. ?)(?P<month>[0-3]?\d)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d)",
+    )
+)
+_TWO_NUMBERS = re.compile(r"\d\D{1,30}\d\d")
+_MONTH_FIRST = ("en-us", "en-ph")
+_ZONE_NAME = re.compile(r"\s*(?:UTC|GMT)$")
+_RELATIVE_UNITS = (dt.timedelta(minutes=1), dt.timedelta(hours=1), dt.timedelta(days=1))
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A date in a text. One such as 03/04/2025 has two readings, the likelier first."""
+
+    start: int
+    end: int
+    readings: tuple[dt.date, ...]
+
+
+class DateReader:
+    """Reads the dates of one language, and English ones. `locale` is the page's own, such as `en-gb`."""
+
+    def __init__(self, lang: str | None, locale: str = "") -> None:
+        self._langs = tuple(
+            code for code in (lang, locale[:2], "en") if code and code.isalpha() and localedata.exists(code)
+        )
+        self._month_first = lang == "en" and (locale in _MONTH_FIRST or "-" not in locale)
+
+    def find(self, text: str) -> list[Written]:
+        """Every full date of a text, in order."""
+        if not _TWO_NUMBERS.search(text):
+            return []
+        found: list[Written] = []
+        for match in (match for pattern in _PATTERNS for match in pattern.finditer(text)):
+            overlaps = any(match.start() < other.end and other.start < match.end() for other in found)
+            if not overlaps and (readings := tuple(self._readings(match))):
+                found.append(Written(*match.span(), readings))
+        return sorted(found, key=lambda written: written.start)
+
+    def stamp(self, value: str) -> dt.datetime | None:
+        """A date meant for machines. It is aware only when it states both a time and a zone."""
+        value = value.strip()[:100]
+        with suppress(ValueError):
+            if re.fullmatch(r"1\d{9}(?:\d{3})?", value):
+                return dt.datetime.fromtimestamp(int(value[:10]), dt.UTC)
+            return dt.datetime.fromisoformat(_ZONE_NAME.sub("Z", value))
+        with suppress(ValueError, OverflowError):
+            if value[3:5] == ", " and not re.search(r"[ap]\.?m\b", value, re.I):
+                return parsedate_to_datetime(value)
+        return next((dt.datetime.combine(written.readings[0], dt.time()) for written in self.find(value)), None)
+
+    def age(self, text: str) -> dt.timedelta | None:
+        """The time that a phrase such as "3 hours ago" names."""
+        for lang in self._langs:
+            for pattern, unit in _relative_patterns(lang):
+                if match := pattern.search(text):
+                    return int(match[1]) * unit
+        return None
+
+    def _readings(self, match: re.Match[str]) -> Iterator[dt.date]:
+        parts = match.groupdict()
+        year, day = int(parts["year"]), int(parts["day"])
+        month = self._month(parts["name"].casefold()) if "name" in parts else int(parts["month"])
+        orders = [(month, day)]
+        if "mark" in parts:
+            orders.insert(0 if self._month_first and "." not in parts["mark"] else 1, (day, month))
+        for order in orders:
+            with suppress(ValueError):
+                yield dt.date(year if year > 99 else 2000 + year, *order)
+
+    def _month(self, word: str) -> int:
+        """The month that a word names, shortened or with a case ending; 0 for none."""
+        for lang in self._langs:
+            months = _months(lang)
+            if month := months.get(word) or next(
+                (months[word[:-n]] for n in (1, 2, 3) if len(word) > n + 4 and word[:-n] in months), 0
+            ):
+                return month
+        return 0
+
+
+@cache
+def _months(lang: str) -> dict[str, int]:
+    months: dict[str, int] = {}
+    regional = {"de": "de_AT", "ar": "ar_SY"}.get(lang, lang)
+    for locale in map(Locale.parse, (lang, regional)):
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for month, name in locale.months[context][width].items():
+                    word = re.split(r"[ '’]", name.casefold())[-1].rstrip(".")
+                    months |= {word[:3]: month, word[:4]: month} | months | {word: month}
+    return months
+
+
+@cache
+def _relative_patterns(lang: str) -> list[tuple[re.Pattern[str], dt.timedelta]]:
+    patterns = {}
+    for unit in _RELATIVE_UNITS:
+        for count in (1, 2, 5):
+            for width in ("long", "short", "narrow"):
+                phrase = format_timedelta(-count * unit, threshold=1, add_direction=True, format=width, locale=lang)
+                if str(count) in phrase:
+                    shape = re.escape(" ".join(phrase.lower().split())).replace(r"\.", r"(?:\.|s)?")
+                    patterns[shape.replace(str(count), r"(?<!\d)(\d\d?)") + r"(?![a-z])"] = unit
+    return [(re.compile(pattern), unit) for pattern, unit in patterns.items()]

@@ -1,0 +1,1 @@
+"""Trains the model that tells an article's lines from the rest of its page."""

@@ -1,0 +1,108 @@
+"""Labelled pages as the model's examples: each line's features, its label and its weight."""
+
+import copy
+import gzip
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from lxml.html import HtmlElement
+
+from newsvoices.extractor.body.features import Array, Features, describe
+from newsvoices.extractor.declared import Declared
+from newsvoices.extractor.dom import parse
+from newsvoices.extractor.headline import find_headline
+from newsvoices.extractor.layout import Layout, lay_out, tidy
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_SHINGLE = 4
+_FEWEST_SITES = {"word": 25, "name": 10}
+"""A token must occur on this many sites, so that the model learns no site by heart."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One page. A line that is not labelled has no weight."""
+
+    site: str
+    features: Features
+    labels: Array
+    weights: Array
+
+
+def read_examples(folder: Path) -> Iterator[Example]:
+    """Each page, and each fully labelled one also as a bare article, like those of plain sites and reader views."""
+    with gzip.open(folder / "pages.jsonl.gz", "rt", encoding="utf-8") as rows:
+        for page in map(json.loads, rows):
+            tree = parse(gzip.decompress((folder / "html" / f"{page['id']}.html.gz").read_bytes()))
+            declared, layout = Declared(tree, page["url"]), lay_out(tree)
+            if not layout.lines or (example := _example(page, layout, declared)) is None:
+                continue
+            yield example
+            bare = page["text"] and _example(page, lay_out(_bare(layout, example)), declared)
+            if bare:
+                yield bare
+
+
+def _example(page: dict[str, Any], layout: Layout, declared: Declared) -> Example | None:
+    features = describe(layout, declared, find_headline(layout, declared).lines)
+    lines = [_words(layout.lines[line].text) for line in features.lines]
+    sizes = np.array([len(words) for words in lines])
+    if page["text"]:
+        labels, total = _covered(lines, page["text"]), len(_words(page["text"]))
+        # Where the page lacks much of the labelled text, the labels say little of the page.
+        weights = (sizes.clip(max=80) + 6) / (total + 150) if labels @ sizes > 0.7 * total else np.zeros(len(lines))
+    else:
+        labels = _holding(lines, page["with"] or [])
+        weights = 0.03 * (labels != _holding(lines, page["without"] or []))
+    return Example(page["site"], features, labels, weights) if labels @ weights else None
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(tidy(text).casefold())
+
+
+def _shingles(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[offset:] for offset in range(_SHINGLE)), strict=False)
+
+
+def _covered(lines: list[list[str]], text: str) -> Array:
+    """For each line, whether most of its words are in runs that the text has too."""
+    wanted = set(_shingles(_words(text)))
+    hits = [shingle in wanted for shingle in _shingles([word for words in lines for word in words])]
+    covered = np.append(0, (np.convolve(hits or [False], np.ones(_SHINGLE)) > 0).cumsum())
+    bounds = np.append(0, np.cumsum([len(words) for words in lines])).clip(max=len(covered) - 1)
+    return np.diff(covered[bounds]) > 0.7 * np.diff(bounds)
+
+
+def _holding(lines: list[list[str]], snippets: list[str]) -> Array:
+    """For each line, whether it is the only one that holds one of the snippets."""
+    texts, held = [" ".join(words) for words in lines], np.zeros(len(lines), bool)
+    for snippet in (" ".join(_words(snippet)) for snippet in snippets):
+        if len(found := [row for row, text in enumerate(texts) if snippet in text]) == 1:
+            held[found] = True
+    return held
+
+
+def _bare(layout: Layout, example: Example) -> HtmlElement:
+    """The smallest element that holds the headline and the body."""
+    body = example.features.lines[example.labels]
+    first = min([body[0], *(layout.starts[n] for n, element in enumerate(layout.elements) if element.tag == "h1")][:2])
+    around = (n for n in layout.ancestors(body[-1], len(layout.elements)) if layout.starts[n] <= first)
+    return copy.deepcopy(layout.elements[next(around, 0)])
+
+
+def choose_vocabulary(examples: list[Example]) -> tuple[str, ...]:
+    """The tokens that many sites use, after an empty one for padding."""
+    seen: set[tuple[str, str, str]] = set()
+    for example in examples:
+        for kind, bags in (("word", example.features.words), ("name", example.features.names)):
+            seen.update((kind, token, example.site) for token in set().union(*bags))
+    sites = Counter((kind, token) for kind, token, _ in seen)
+    return "", *sorted({token for (kind, token), count in sites.items() if count >= _FEWEST_SITES[kind]})
