@@ -10,7 +10,7 @@ from typing import Any
 from skl2onnx import to_onnx
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -20,7 +20,9 @@ from newsvoices.inference.model import write_model
 from newsvoices.schemas.posts import Post, PostRecords
 from training.posts.examples import Example
 
-THRESHOLD = 0.15
+THRESHOLD = 0.03
+"""Low, since nearly every post has an author, and the most probable field wins in any case."""
+
 _SIDES = ("author", "other")
 PAPER_GROUPS = {
     "visual": ("short", "length_max", "length_mean", "length_variance", "emphasis", "nodes_per_record"),
@@ -63,12 +65,12 @@ def fit_svm(examples: Sequence[Example], without: str | None = None) -> Classifi
     return _fit(make_pipeline(StandardScaler(), svm), examples, inputs, context_tokens(examples, least_sites=1))
 
 
-def fit_forest(examples: Sequence[Example]) -> Classifier:
-    """Randomised trees on every feature that the extractor gives."""
+def fit_logistic(examples: Sequence[Example]) -> Classifier:
+    """Logistic regression on every feature that the extractor gives. Tree ensembles do no better on new sites."""
     features = sorted({name for example in examples for name in example.field.features})
     inputs = (*features, *PAPER_GROUPS["context"], *(f"text_{side}" for side in _SIDES))
-    forest = ExtraTreesClassifier(60, min_samples_leaf=2, max_features=0.3, random_state=0)
-    return _fit(forest, examples, inputs, context_tokens(examples, least_sites=4))
+    estimator = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
+    return _fit(estimator, examples, inputs, context_tokens(examples, least_sites=4))
 
 
 def _fit(estimator: Any, examples: Sequence[Example], inputs: tuple[str, ...], tokens: dict[str, str]) -> Classifier:

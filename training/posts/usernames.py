@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from newsvoices.byline.posts import identity
@@ -22,7 +23,7 @@ class WordModel:
         words = [word for text in texts for word in _PIECE.findall(text.lower())]
         self._total = len(words)
         self._words = Counter(words)
-        self._pairs = Counter(zip(words, words[1:], strict=False))
+        self._pairs = Counter(pairwise(words))
 
     @classmethod
     def from_folder(cls, folder: Path) -> "WordModel":

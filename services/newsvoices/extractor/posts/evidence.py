@@ -35,7 +35,7 @@ class Page:
 
     def __init__(self, tree: HtmlElement, url: str | None) -> None:
         self.tree = tree
-        self.link = read_link(url or "")
+        self.link = read_link(url or tree.xpath("string(head/link[@rel='canonical']/@href)"))
         self.at_forum = bool(_FORUM_HOST.search(self.link.host) or _FORUM_PATH.search(self.link.target))
         headline = next(tree.iter("h1"), None)
         self._around_headline = set() if headline is None else {headline, *headline.iterancestors()}

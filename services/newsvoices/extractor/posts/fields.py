@@ -60,7 +60,7 @@ def _cells(alignment: Alignment, record: int) -> Iterator[tuple[tuple[Slot, int]
     loose: Counter[Node] = Counter()
     rank = 0
     for place, run in enumerate(runs):
-        if run.node.quoted or len(run.text) > 2 * LONGEST_NAME:
+        if run.node.quoted or not 1 < len(run.text.encode()) <= 4 * LONGEST_NAME:
             continue
         previous = runs[place - 1].text if place else ""
         if run in inner and (run not in edges or run.text[0] == "@" or previous.endswith("@")):
@@ -87,7 +87,9 @@ def _restore_names(cells: list[Cell]) -> None:
 def _wrappers(run: Run, alignment: Alignment) -> list[Node]:
     wrappers = []
     for node in run.node.lineage():
-        if node.end - node.start > 1 or node not in alignment.slots:
+        if node.end - node.start > 2 or node not in alignment.slots:
+            break
+        if any(other is not run and len(other.text) > 1 for other in alignment.outline.runs[node.start : node.end]):
             break
         wrappers.append(node)
     return wrappers
@@ -151,6 +153,7 @@ class _Describer:
         return {name: fmean([row[name] for row in rows]) for name in rows[0]} | {
             "distinct": len({cell.text for cell in sample.values()}) / len(sample),
             "cells": len(sample),
+            "constant": len(sample) > 2 and len({cell.text for cell in sample.values()}) == 1,
         }
 
     def _place(self, record: int, cell: Cell) -> dict[str, float]:
@@ -159,6 +162,8 @@ class _Describer:
         return {
             "rank": cell.rank,
             "in_body": cell.in_body,
+            "first_link": bool(cell.run.node.link) and not any(run.node.link for run in runs[: cell.place]),
+            "repeated": sum(run.text == text for run in runs[:30]) > 1,
             "before_body": bool(body) and cell.run.index < body[0].index,
             "beside_time": any(run.timed for run in runs[max(cell.place - 2, 0) : cell.place + 3]),
             "in_time": cell.run.timed,

@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 
 from newsvoices.extractor.posts.outline import Node, Outline
 
@@ -47,10 +47,15 @@ class Repeats:
                 if not node.parent or len(path) > _MOST_STEPS or node in groups[path]:
                     break
                 groups[path][node] = None
-        repeated = dict.fromkeys(_in_order(group) for group in groups.values() if len(group) > 1)
-        ranked = sorted(map(_with_rows, dict.fromkeys(map(_grown, repeated))), key=self._weight, reverse=True)
+        repeated = dict.fromkeys(_grown(_in_order(group)) for group in groups.values() if len(group) > 1)
+        alike = dict.fromkeys(_grown(members) for members in map(self._alike, repeated) if len(members) > 1)
+        ranked = sorted(map(_with_rows, alike), key=self._weight, reverse=True)
         for records in ranked[:_MOST_PROPOSALS]:
             yield self.completed(records)
+
+    def _alike(self, members: tuple[Node, ...]) -> tuple[Node, ...]:
+        template = self._template(members)
+        return tuple(node for node in members if len(template & self._shape(node)) >= 0.4 * len(template))
 
     def _weight(self, records: Sequence[Record]) -> float:
         own = {record: self._length[record[-1].end] - self._length[record[0].start] for record in records}
@@ -68,8 +73,7 @@ class Repeats:
         if any(len(record) > 1 for record in records):
             return records
         members = {record[0] for record in records}
-        seen = Counter(label for node in members for label in self._shape(node))
-        template = {label for label, count in seen.items() if count > len(members) / 2}
+        template = self._template(members)
         if len(template) < 4:
             return records
         model = records[0][0]
@@ -88,6 +92,11 @@ class Repeats:
         )
         return [(node,) for node in _in_order(members)]
 
+    def _template(self, members: Collection[Node]) -> set[str]:
+        """The labels that most members hold."""
+        seen = Counter(chain.from_iterable(map(self._shape, members)))
+        return {label for label, count in seen.items() if count > len(members) / 2}
+
     def _shape(self, node: Node) -> set[str]:
         return set(self._labels[node.first + 1 : node.last])
 
@@ -104,7 +113,7 @@ def is_name(node: Node, outline: Outline) -> bool:
     return sum(len(run.text) for run in outline.runs[node.start : node.end]) <= LONGEST_NAME
 
 
-def _in_order(nodes: "dict[Node, None] | set[Node]") -> tuple[Node, ...]:
+def _in_order(nodes: Iterable[Node]) -> tuple[Node, ...]:
     return tuple(sorted(nodes, key=lambda node: node.first))
 
 

@@ -56,15 +56,22 @@ def find_opening(page: Page, replies: Alignment) -> Alignment | None:
 
     styles = Counter(found for runs in replies.runs[:20] for found in set(map(style, runs)) if found)
     usual = {found for found, count in styles.items() if count > min(len(replies.runs), 20) / 2}
-    answering = {run.text for run in replies.runs[0] if style(run) in usual}
-    names = (run for run in reversed(outline.runs[: first.start]) if not run.node.quoted and style(run) in usual)
-    for name in islice(names, 8):
-        if name.text not in answering and (record := _around(name.node, first, outline)):
-            opening = Alignment(outline, [record])
-            said = opening.said(0)
-            if said > _SENTENCE and name.index < opening.bodies[0][-1].index:
-                return opening if said < _SHORTEST_ARTICLE or page.is_forum(record) else None
+    above = (run for run in reversed(outline.runs[: first.start]) if not run.node.quoted and run.text[0] != "@")
+    for name in islice((run for run in above if style(run) in usual), 8):
+        if (record := _around(name.node, first, outline)) is None:
+            continue
+        opening = Alignment(outline, [record])
+        said = opening.said(0)
+        # The head of a thread often names its starter again, whose post is then the first record.
+        heading = any(run.text == name.text for run in replies.runs[0]) and not _shares_parts(opening, replies)
+        if said > _SENTENCE and name.index < opening.bodies[0][0].index and not heading:
+            return opening if said < _SHORTEST_ARTICLE or page.is_forum(record) else None
     return None
+
+
+def _shares_parts(opening: Alignment, replies: Alignment) -> bool:
+    ours, theirs = ({node.label for node in layout.slots} for layout in (opening, replies))
+    return len(ours & theirs) > len(ours) / 2
 
 
 def _around(name: Node, reply: Node, outline: Outline) -> Record | None:
