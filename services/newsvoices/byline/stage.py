@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from newsvoices.byline.authors import author_of, is_given_author
+from newsvoices.byline.claims import gather_claims
 from newsvoices.byline.posts import PostAuthors
-from newsvoices.people.gender import judge
+from newsvoices.byline.ranker import Ranker
 from newsvoices.schemas.articles import Article, Author
 from newsvoices.schemas.bylines import BylineCandidate
 from newsvoices.schemas.events import BylinedArticle, ExtractedArticle
@@ -14,12 +16,13 @@ class Byliner:
     """Finds who wrote each article, and who took part below it."""
 
     def __init__(self, settings: Settings) -> None:
+        self._ranker = Ranker(settings.models)
         self._posts = PostAuthors(settings)
 
     @property
     def models(self) -> Mapping[str, str]:
         """The version of each model that it runs."""
-        return {"posts": self._posts.version}
+        return {"byline": self._ranker.version, "posts": self._posts.version}
 
     def process(self, events: Sequence[ExtractedArticle], /) -> list[BylinedArticle]:
         """Each article with its authors."""
@@ -36,8 +39,10 @@ class Byliner:
 
     def authors(self, article: Article, candidates: Sequence[BylineCandidate]) -> tuple[Author, ...]:
         """The authors, in the page's order; none for an unsigned article."""
-        authors = []
-        for candidate in candidates[:1]:
-            gender, evidence = judge(candidate.text, article.lang)
-            authors.append(Author(name=candidate.text, kind="person", gender=gender, evidence=evidence))
-        return tuple(authors)
+        if any(candidate.origin == "given" for candidate in candidates):
+            claims = [
+                claim for claim in gather_claims(article, candidates) if any(map(is_given_author, claim.mentions))
+            ]
+        else:
+            claims = self._ranker.authors(article, candidates)
+        return tuple(author_of(claim, article.lang) for claim in claims)

@@ -1,0 +1,52 @@
+"""The learned ranker: which of a page's names are its authors, if any."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from newsvoices.byline.claims import Claim, gather_claims
+from newsvoices.byline.features import FEATURE_SET, describe, to_matrix
+from newsvoices.errors import UsageError
+from newsvoices.inference.model import find_model
+from newsvoices.schemas.articles import Article
+from newsvoices.schemas.bylines import BylineCandidate
+
+
+class Ranker:
+    """Boosted trees that give each name the probability of being an author."""
+
+    def __init__(self, models: Path | None) -> None:
+        model = find_model("byline", models)
+        if model.manifest.labels[:1] != (FEATURE_SET,):
+            raise UsageError(f"{model.folder}: the model was made for another release of newsvoices; train it again")
+        self.version = model.manifest.version
+        self._columns = {name: n for n, name in enumerate(model.manifest.labels[1:])}
+        self._thresholds = model.manifest.thresholds
+        self._session = model.session()
+
+    def authors(self, article: Article, candidates: Sequence[BylineCandidate]) -> list[Claim]:
+        """The claims that it accepts."""
+        claims = gather_claims(article, candidates)
+        if not claims:
+            return []
+        features = to_matrix(describe(article, candidates, claims), self._columns)
+        (probabilities,) = self._session.run(["probabilities"], {"features": features})
+        return choose(claims, probabilities[:, 1].tolist(), self._thresholds)
+
+
+def choose(claims: Sequence[Claim], scores: Sequence[float], thresholds: Mapping[str, float]) -> list[Claim]:
+    """The best name and its co-authors, in the page's order, or nobody when even the best is doubtful.
+
+    A name in the same line as a chosen one needs less evidence than a name elsewhere.
+    """
+    ranked = sorted(zip(scores, claims, strict=True), key=lambda pair: -pair[0])
+    possible = [(score, claim) for score, claim in ranked if score >= thresholds["beside"]]
+    chosen: list[Claim] = []
+    for score, claim in possible:
+        if not chosen and score < thresholds["first"]:
+            break
+        if any(claim.overlaps(other) for other in chosen):
+            continue
+        if not chosen or score >= thresholds["elsewhere"] or any(claim.key in other.siblings for other in chosen):
+            fuller = (other for _, other in possible if len(claim.name.words) == 1 and other.overlaps(claim))
+            chosen.append(next((other for other in fuller if other.name.personal), claim))
+    return [claim for claim in claims if claim in chosen]
