@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import logging
 import os
 import pickle
 import pkgutil
@@ -18,7 +19,6 @@ from newsvoices.errors import UsageError
 from newsvoices.runtime.messages import Message, malformed, raised
 from newsvoices.schemas.events import Event, UncountedPage
 from newsvoices.stage import Outcome, Rejected, Skipped, Stage
-from newsvoices.telemetry import configure_logging
 from newsvoices.topology import Service
 
 LENGTH = struct.Struct("!Q")
@@ -81,7 +81,6 @@ def _result(service: Service, event: Event, outcome: Outcome[Event]) -> Result:
 
 def _serve(pipe: BinaryIO) -> None:
     services, settings = _receive()
-    configure_logging(settings.log_format)
     try:
         stages = {service.name: pkgutil.resolve_name(service.stage)(settings) for service in services}
     except UsageError as error:
@@ -105,6 +104,7 @@ def main() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not enter the pipe.
+    logging.disable()  # Parsers complain of each odd page, whose outcome says enough.
     try:
         _serve(pipe)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):

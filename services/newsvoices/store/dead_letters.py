@@ -68,7 +68,7 @@ def find(
 def count(connection: sa.Connection) -> dict[str, int]:
     """How many letters are open, by stage."""
     query = sa.select(dead_letters.c.stage, sa.func.count()).where(_OPEN).group_by(dead_letters.c.stage)
-    return {stage: letters for stage, letters in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def content(connection: sa.Connection, letter: StoredLetter) -> bytes | None:
