@@ -69,7 +69,7 @@ class _Newsroom:
     def __init__(self, texts: Texts, name: str, share_women: tuple[float, float], start: dt.datetime) -> None:
         self._texts, self._share_women, self._start = texts, share_women, start
         self._random = Random(name)
-        self._reporters = [self._name(self._random, woman) for woman in (True, False, True, False, False)]
+        self._reporters = [self._name(self._random, woman, texts.surnames) for woman in (True, False) * 3]
 
     def write(self, week: int) -> Piece:
         """An article of that week. The last week is heavy with sport, which gives the trend a fall to explain."""
@@ -77,7 +77,7 @@ class _Newsroom:
         weights = [6 if week == WEEKS - 1 and story.topic == "sport" else 1 for story in texts.stories]
         [story] = random.choices(texts.stories, weights)
         headline, lead = random.choice(story.openings)
-        first, *rest = self._speeches(story, week)
+        first, addition, *rest = self._speeches(story, week)
         context, ending = random.sample(story.background, 2)
         place, number = random.choice(texts.places), random.randint(12, 48)
         commenters = random.sample(texts.commenters, random.choice([0, 0, 0, 0, 0, 3]))
@@ -86,6 +86,7 @@ class _Newsroom:
             paragraphs=[
                 lead.format(place=place, n=number),
                 first,
+                addition,
                 context.format(place=place, n=random.randint(12, 48)),
                 *rest,
                 ending.format(place=place, n=random.randint(12, 48)),
@@ -97,11 +98,11 @@ class _Newsroom:
         )
 
     def _speeches(self, story: Story, week: int) -> list[str]:
-        """A paragraph for each source: the first speaks twice, and the third is only reported."""
+        """The first source speaks twice, the second once, and a third may be reported."""
         texts, random = self._texts, self._random
         first, last = self._share_women
         chance = first + (last - first) * week / (WEEKS - 1) + _LEANINGS.get(story.topic, 0)
-        quotes = random.sample(story.quotes, 3)
+        quotes = random.sample(story.quotes, 4)
         frames = [
             [random.choice(texts.introductions), random.choice(texts.additions)],
             [random.choice(texts.introductions)],
@@ -110,7 +111,8 @@ class _Newsroom:
         speeches = []
         for role, sentences in zip(random.sample(story.roles, random.choice([2, 3, 3])), frames, strict=False):
             woman = random.random() < chance
-            name = self._name(Random(f"{role} {woman} {random.choice([0, 0, 1, 2])}"), woman)
+            surnames = texts.surnames[story.roles.index(role) :: len(story.roles)]  # No two sources share one.
+            name = self._name(Random(f"{role} {woman} {random.choice([0, 0, 1, 2])}"), woman, surnames)
             words = {
                 "name": name,
                 "surname": name.split()[-1],
@@ -118,13 +120,12 @@ class _Newsroom:
                 "pronoun": _form(texts.pronoun, woman),
                 "claim": random.choice(story.claims),
             }
-            spoken = [sentence.format(quote=quotes.pop() if quotes else "", **words) for sentence in sentences]
-            speeches.append(" ".join(spoken))
+            speeches += [sentence.format(quote=quotes.pop(), **words) for sentence in sentences]
         return speeches
 
-    def _name(self, random: Random, woman: bool) -> str:
+    def _name(self, random: Random, woman: bool, surnames: list[str]) -> str:
         given = (self._texts.women if woman else self._texts.men) * 2 + self._texts.either
-        return f"{random.choice(given)} {random.choice(self._texts.surnames)}"
+        return f"{random.choice(given)} {random.choice(surnames)}"
 
 
 def _form(forms: str, woman: bool) -> str:

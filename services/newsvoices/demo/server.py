@@ -26,8 +26,8 @@ _Routes = dict[str, tuple[str, dict[str, Any]]]
 
 
 @contextmanager
-def serve_outlets(host: str = "127.0.0.1", port: int = 0) -> Iterator[list[str]]:
-    """Serves every outlet in a thread, and yields the URLs of their feeds."""
+def serve_outlets(host: str = "127.0.0.1", port: int = 0) -> Iterator[dict[str, str]]:
+    """Serves every outlet in a thread, and yields the URL of each feed with its outlet's name."""
     sites = compose_sites(dt.datetime.now(dt.UTC).date())
     try:
         server = _Server((host, port), _routes(sites))
@@ -36,7 +36,7 @@ def serve_outlets(host: str = "127.0.0.1", port: int = 0) -> Iterator[list[str]]
     with server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
-            yield [f"http://{host}:{server.server_port}/{site.path}/feed.xml" for site in sites]
+            yield {f"http://{host}:{server.server_port}/{site.path}/feed.xml": site.outlet.name for site in sites}
         finally:
             server.shutdown()
 

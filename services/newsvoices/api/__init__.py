@@ -1,0 +1,1 @@
+"""The REST API and the dashboard, on the query layer."""

@@ -1,0 +1,52 @@
+"""The draft check: the sources of a text that is not yet published. Nothing is stored or logged."""
+
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import BeforeValidator, Field
+
+from newsvoices.indicators.queries import Request
+from newsvoices.schemas.articles import Voices
+from newsvoices.settings import Settings
+
+if TYPE_CHECKING:
+    from newsvoices.tagger.stage import Tagger
+
+MAX_DRAFT_CHARACTERS = 50_000
+
+
+class Draft(Request):
+    """A text to check."""
+
+    text: str = Field(min_length=1, max_length=MAX_DRAFT_CHARACTERS)
+    lang: Annotated[Annotated[str, Field(max_length=20)] | None, BeforeValidator(lambda given: given or None)] = None
+    """Its ISO 639-1 code. Without one, the language is detected."""
+
+
+class CheckedDraft(Voices):
+    """Who is quoted and named in a draft. Offsets count its characters."""
+
+    lang: str
+
+
+class DraftChecker:
+    """Loads the tagger for the first draft, and checks one draft at a time."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _tagger(self) -> "Tagger":
+        from newsvoices.tagger.stage import Tagger
+
+        return Tagger(self._settings)
+
+    def check(self, draft: Draft) -> CheckedDraft:
+        """Raises `InputError` for a language that the tagger does not read."""
+        from newsvoices.tagger.language import text_language
+
+        with self._lock:
+            lang = text_language(draft.text, draft.lang)
+            return CheckedDraft(lang=lang, **dict(self._tagger.voices(draft.text, lang)))

@@ -1,0 +1,85 @@
+"""The parameters that routes take beside those of the query layer."""
+
+import datetime as dt
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import Path
+from pydantic import BaseModel, BeforeValidator, Field
+
+from newsvoices.indicators.audits import LARGEST_SAMPLE
+from newsvoices.indicators.queries import Paging, Query, Request, Rule, Selection, Text, parse
+
+Number = Annotated[int, Path(ge=1, lt=2**31)]
+ArticleId = Annotated[str, Path(pattern=r"^[0-9a-f]{1,64}$")]
+FileFormat = Literal["csv", "jsonl"]
+Names = Annotated[tuple[Text, ...], Field(max_length=200)]
+Day = Annotated[dt.date | None, BeforeValidator(lambda given: given or None)]
+
+Narrower = TypeVar("Narrower", bound=BaseModel)
+
+
+def narrow(kind: type[Narrower], params: BaseModel, **changes: Any) -> Narrower:
+    """The fields of `params` that `kind` has too, with some changed."""
+    return kind(**{name: value for name, value in params if name in kind.model_fields} | changes)
+
+
+class Counted(Selection):
+    """A rule over a selection of articles."""
+
+    rule: Rule = "sources"
+    """What is counted."""
+
+
+class ReportParams(Query):
+    """The options of `newsvoices report`."""
+
+    format: Literal["json"] | FileFormat = "json"
+    """`csv` and `jsonl` give the rows as a file."""
+
+
+class ArticlesParams(Paging, Counted):
+    """One page of a selection."""
+
+
+class PeopleParams(Selection):
+    """How many of the most quoted people."""
+
+    limit: int = Field(20, ge=1, le=500)
+
+
+class Baseline(Counted):
+    """A selection, and the filters in which the one that it is compared with differs."""
+
+    base_outlet: Names = ()
+    base_group: Names = ()
+    base_language: Names = ()
+    base_section: Names = ()
+    base_byline: Names = ()
+    base_since: Day = None
+    base_until: Day = None
+
+    def baseline(self) -> Selection:
+        """Without a `base_` filter, it is the same selection over as many days just before."""
+        changes = {name.removeprefix("base_"): value for name, value in self if name.startswith("base_") and value}
+        if not changes and self.since and self.until and self.since - dt.date.min > self.until - self.since:
+            until = self.since - dt.timedelta(1)
+            changes = {"since": until - (self.until - self.since), "until": until}
+        elif changes.keys() & {"since", "until"}:
+            changes = {"since": None, "until": None} | changes
+        return parse(Selection, **dict(narrow(Selection, self)) | changes)
+
+
+class NewAudit(Request):
+    """What to draw."""
+
+    selection: Selection = Selection()
+    size: int = Field(100, ge=1, le=LARGEST_SAMPLE)
+    """Articles in the sample."""
+    seed: int | None = Field(None, ge=0, lt=2**31)
+    """Draws the same sample again from the same articles."""
+
+
+class PersonToErase(Request):
+    """A name stays out of the address, where a proxy would log it."""
+
+    name: Text

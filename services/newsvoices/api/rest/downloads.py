@@ -1,0 +1,21 @@
+"""Tables as files."""
+
+from typing import Any
+
+from fastapi.responses import StreamingResponse
+
+from newsvoices.api.params import FileFormat
+from newsvoices.indicators.exports import Table
+
+_MEDIA_TYPES: dict[FileFormat, str] = {"csv": "text/csv", "jsonl": "application/jsonl"}
+
+FILES: dict[int | str, dict[str, Any]] = {200: {"content": {kind: {} for kind in _MEDIA_TYPES.values()}}}
+
+
+def download(table: Table, name: str, format: FileFormat) -> StreamingResponse:
+    """Streams a table."""
+    return StreamingResponse(
+        table.csv() if format == "csv" else table.jsonl(),
+        media_type=_MEDIA_TYPES[format],
+        headers={"Content-Disposition": f'attachment; filename="{name}.{format}"'},
+    )
