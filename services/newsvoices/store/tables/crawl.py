@@ -23,6 +23,7 @@ feeds = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),  # The hash of the address by which it was added.
     sa.Column("url", sa.Text, nullable=False),  # Follows permanent redirects.
+    sa.Column("moved_to", sa.Text),  # Replaces the URL once it has been read there.
     sa.Column("source_id", sa.Text, nullable=False, index=True),  # The feed that the user added: itself or a forebear.
     sa.Column("parent_id", sa.Text, sa.ForeignKey("feeds.id", ondelete="CASCADE"), index=True),
     sa.Column("depth", sa.Integer, nullable=False, default=0),
@@ -106,9 +107,11 @@ crawl_gaps = sa.Table(
     sa.Column("outlet", sa.Text, nullable=False, index=True),
 )
 
-imported_files = sa.Table(
-    "imported_files",
+imported = sa.Table(
+    "imported",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),  # The hash of its path, size, time of change and import options.
-    sa.Column("records", sa.BigInteger, nullable=False),  # How many are in the outbox.
+    sa.Column("article_id", sa.Text, primary_key=True),
+    sa.Column("captured_at", Instant, primary_key=True),  # As its file gave it.
+    sa.Column("checksum", sa.BigInteger, nullable=False),
+    sa.Column("changes", sa.Integer, nullable=False),  # How often it came again, but different.
 )

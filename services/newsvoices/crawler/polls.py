@@ -1,0 +1,259 @@
+"""Stores what a poll of a feed revealed, with the ETag that goes with it, and plans the next poll."""
+
+import datetime as dt
+import random
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from newsvoices.crawler import gaps
+from newsvoices.crawler.dates import local_day
+from newsvoices.crawler.discovery import MAX_FEEDS, USUAL_PLACES
+from newsvoices.crawler.failures import SOON, FetchError
+from newsvoices.crawler.fetch import MAX_REDIRECTS, Redirect
+from newsvoices.crawler.frontier import Row, add_hosts, now, seconds
+from newsvoices.crawler.listings import Entry, Listing
+from newsvoices.crawler.outlets import claim_sites
+from newsvoices.crawler.urls import absolute, article_id, digest, host, site
+from newsvoices.crawler.visit import Poll
+from newsvoices.store.database import upsert
+from newsvoices.store.tables.crawl import feeds, urls
+
+SHORTEST_INTERVAL = 60
+LONGEST_INTERVAL = {"feed": 4 * 3600, "sitemap": 12 * 3600, "index": 4 * 3600, "home": 7 * 86_400}
+MAX_DEPTH = 4
+MAX_LISTINGS_PER_SOURCE = 10_000
+
+_PROMPT_REVISIONS = 3
+_RECENT = dt.timedelta(days=2)
+_NEWS = re.compile(r"news(?!letter)", re.IGNORECASE)
+_INHERITED = ("source_id", "outlet", "group", "language", "timezone")
+
+
+@dataclass(slots=True)
+class PollReport:
+    """What some polls came to."""
+
+    read: list[tuple[str, str]] = field(default_factory=list)
+    """The id of each feed or sitemap that was read, and that of its source."""
+    led_to: dict[str, list[str]] = field(default_factory=dict)
+    """The ids of the listings that each index or home page named."""
+    errors: dict[str, str | None] = field(default_factory=dict)
+    """By URL; None after a success."""
+
+
+def save_polls(connection: sa.Connection, results: Mapping[str, Poll | Redirect | FetchError]) -> PollReport:
+    """Stores the outcome for each feed, by its id."""
+    report = PollReport()
+    for key, result in results.items():
+        if feed := connection.execute(_FEED, {"feed": key}).first():
+            _Save(connection, feed, report).save(result)
+    return report
+
+
+def new_feed(url: str, **columns: Any) -> dict[str, Any]:
+    """The row of a feed that is due at once."""
+    return {"id": digest(url), "url": url, "location": url, "host": host(url), "due_at": now(), **columns}
+
+
+@dataclass(frozen=True, slots=True)
+class _Save:
+    connection: sa.Connection
+    feed: Row
+    report: PollReport
+
+    def save(self, result: Poll | Redirect | FetchError) -> None:
+        if isinstance(result, Redirect):
+            self._redirected(result)
+        elif isinstance(result, FetchError):
+            self._failed(result)
+        elif result.listing is None and self.feed.kind is None:
+            self._failed(FetchError("http_304"))
+        elif result.listing and result.listing.kind == "home" and not self._may_be_home():
+            self._failed(FetchError("not_a_feed"))
+        else:
+            self._read(result)
+
+    def _may_be_home(self) -> bool:
+        return self.feed.parent_id is None and self.feed.kind in (None, "home")
+
+    def _update(self, **values: Any) -> None:
+        self.connection.execute(_UPDATE, {"feed": self.feed.id, **values})
+
+    def _finish(self, url: str, wait: float, **values: Any) -> None:
+        add_hosts(self.connection, [host(url)] if url != self.feed.url else [])
+        values |= {"url": url, "location": url, "host": host(url), "hops": 0, "moved_to": None}
+        self._update(due_at=now() + seconds(wait), **values)
+
+    def _redirected(self, redirect: Redirect) -> None:
+        feed, location = self.feed, redirect.location
+        if feed.hops >= MAX_REDIRECTS:
+            return self._failed(FetchError("redirect_loop"))
+        permanent = redirect.permanent and feed.location == (feed.moved_to or feed.url)
+        add_hosts(self.connection, [host(location)])
+        moved_to = location if permanent else feed.moved_to
+        return self._update(location=location, host=host(location), hops=feed.hops + 1, moved_to=moved_to)
+
+    def _failed(self, error: FetchError) -> None:
+        feed = self.feed
+        if feed.discovered and feed.kind is None and not error.passing:
+            return self._forget()
+        wait = error.backoff(feed.attempts + 1)
+        polled_at = feed.polled_at if wait < SOON and feed.attempts < 2 else now()
+        self._finish(feed.url, wait, attempts=feed.attempts + 1, error=str(error), polled_at=polled_at)
+        self.report.errors[feed.url] = str(error)
+        return gaps.extend(self.connection, feed)
+
+    def _forget(self) -> None:
+        """Drops a guess that proved wrong. If it was its home page's last, that page has failed."""
+        self.connection.execute(feeds.delete().where(feeds.c.id == self.feed.id))
+        self.report.errors[self.feed.url] = None
+        if not self.connection.scalar(sa.select(sa.exists().where(feeds.c.parent_id == self.feed.parent_id))):
+            error = str(FetchError("no_feeds"))
+            home = feeds.update().where(feeds.c.id == self.feed.parent_id, feeds.c.kind == "home")
+            for url in self.connection.scalars(home.values(error=error, read_at=None).returning(feeds.c.url)):
+                self.report.errors[url] = error
+
+    def _read(self, poll: Poll) -> None:
+        feed, listing, moment = self.feed, poll.listing, now()
+        kind = listing.kind if listing else feed.kind
+        values: dict[str, Any] = {"kind": kind, "attempts": 0, "error": None, "polled_at": moment}
+        interval = (feed.interval or SHORTEST_INTERVAL) * 1.5
+        if listing:
+            values |= {"etag": poll.etag, "last_modified": poll.last_modified, "read_at": moment}
+        if listing is None:
+            gaps.close(self.connection, feed)
+        elif kind == "home":
+            self._add_children(self._found_at_home(listing, poll.sitemaps), discovered=True)
+        elif kind == "index":
+            self._add_children(self._parts(listing.entries), feed.discovered)
+        else:
+            values["listed"], new = self._queue(listing)
+            if new:
+                values["last_new_article"] = moment
+                interval = self._quickened(new, len(values["listed"]))
+            if new and feed.last_new_article:
+                pause = (moment - feed.last_new_article).total_seconds()
+                values["pace"] = 0.8 * (feed.pace or pause) + 0.2 * pause
+        longest = LONGEST_INTERVAL[kind]
+        interval = longest if kind == "home" else min(max(interval, SHORTEST_INTERVAL), longest)
+        wait = interval * random.uniform(0.9, 1.1)
+        self._finish(feed.moved_to or feed.url, wait, interval=interval, last_success=moment, **values)
+        self.report.errors[feed.url] = None
+        if kind in ("feed", "sitemap"):
+            self.report.read.append((feed.id, feed.source_id))
+
+    def _quickened(self, new: int, listed: int) -> float:
+        """Aims at two new entries a poll, or at a quarter of a feed so short that two could push others out."""
+        return float((self.feed.interval or 0) * min(max(min(2, listed / 4) / new, 0.25), 1.5))
+
+    def _queue(self, listing: Listing) -> tuple[dict[str, int], int]:
+        """Queues new and updated articles. Gives the marks of all entries, and the number of new ones."""
+        feed, before = self.feed, self.feed.listed or {}
+        entries: dict[str, Entry] = {}
+        for entry in listing.entries:
+            if not feed.discovered or listing.kind == "feed" or entry.news or _is_news(feed.url, entry):
+                entries.setdefault(article_id(entry.original or entry.url), entry)
+        marks = {key[:12]: _mark(entry) for key, entry in entries.items()}
+        changed = [key for key in entries if before.get(key[:12]) != marks[key[:12]]]
+        for start in range(0, len(changed), 1000):
+            self._queue_changed({key: entries[key] for key in changed[start : start + 1000]}, before)
+        if feed.outlet and changed:
+            claim_sites(self.connection, feed.outlet, _own_sites(feed.url, listing))
+        new = len(marks.keys() - before.keys())
+        rolled_over = new == len(marks) and bool(marks or before)
+        gaps.close(self.connection, feed, [_time(entry) for entry in entries.values()] if rolled_over else None)
+        return marks, new
+
+    def _queue_changed(self, entries: dict[str, Entry], before: Mapping[str, int]) -> None:
+        moment = now()
+        for row in self.connection.execute(_KNOWN, {"ids": list(entries)}).all():
+            updated = _time(entries.pop(row.id), latest=True)
+            since_fetch = updated and row.fetched_at and row.fetched_at < updated <= moment
+            if row.due_at is None and (row.id[:12] in before or since_fetch):
+                # Some feeds restamp every entry at every poll, so refetches grow rarer.
+                rest = 0 if row.revisions < _PROMPT_REVISIONS else 3600 << min(row.revisions - _PROMPT_REVISIONS, 10)
+                due = max(moment, (row.fetched_at or moment) + seconds(rest))
+                self.connection.execute(urls.update().where(urls.c.id == row.id).values(due_at=due, queued_at=due))
+        rows = [self._new_url(key, entry, moment) for key, entry in entries.items()]
+        if rows:
+            add_hosts(self.connection, (row["host"] for row in rows))
+            self.connection.execute(upsert(self.connection, urls).on_conflict_do_nothing(), rows)
+
+    def _new_url(self, key: str, entry: Entry, moment: dt.datetime) -> dict[str, Any]:
+        url, date = entry.original or entry.url, entry.published or entry.updated
+        return {
+            "id": key,
+            "url": url,
+            "location": url,
+            "host": host(url),
+            "feed_id": self.feed.id,
+            "feed_date": date and local_day(date, self.feed.timezone),
+            "categories": entry.categories,
+            "queued_at": moment,
+            "due_at": moment,
+        }
+
+    def _found_at_home(self, listing: Listing, sitemaps: Iterable[str]) -> list[str]:
+        base = self.feed.location
+        named = sorted(filter(None, (absolute(link, base) for link in sitemaps)), key=lambda url: not _is_news(url))
+        found = [entry.url for entry in listing.entries] + named[:MAX_FEEDS]
+        return found if listing.entries else found + [url for place in USUAL_PLACES if (url := absolute(place, base))]
+
+    def _parts(self, entries: Sequence[Entry]) -> list[str]:
+        """All of an index that the user gave. Of one that was discovered, only the news, and never the archive."""
+        if not self.feed.discovered:
+            return [entry.url for entry in entries]
+        news = [entry.url for entry in entries if _is_news(entry.url)]
+        return (news or [entry.url for entry in entries if _is_news(entry.url, entry)])[:MAX_FEEDS]
+
+    def _add_children(self, links: Sequence[str], discovered: bool) -> None:
+        """A listing that is already stored stays as it is, which ends any cycle."""
+        feed, connection = self.feed, self.connection
+        inherited = {name: getattr(feed, name) for name in _INHERITED}
+        inherited |= {"parent_id": feed.id, "depth": feed.depth + 1, "discovered": discovered}
+        rows = {digest(link): new_feed(link, **inherited) for link in links}
+        self.report.led_to[feed.id] = list(rows)
+        family = connection.execute(sa.select(*feeds.c["id", "parent_id"]).where(feeds.c.source_id == feed.source_id))
+        parents = {row.id: row.parent_id for row in family}
+        dropped = [{"feed": key} for key, parent in parents.items() if parent == feed.id and key not in rows]
+        if dropped and rows and feed.kind == "index":
+            connection.execute(feeds.delete().where(feeds.c.id == sa.bindparam("feed")), dropped)
+        room = max(MAX_LISTINGS_PER_SOURCE - len(parents), 0) if feed.depth < MAX_DEPTH else 0
+        if new := [row for key, row in rows.items() if key not in parents][:room]:
+            add_hosts(connection, (row["host"] for row in new))
+            connection.execute(upsert(connection, feeds).on_conflict_do_nothing(), new)
+
+
+def _mark(entry: Entry) -> int:
+    return zlib.crc32(f"{entry.title} {entry.published} {entry.updated}".encode())
+
+
+def _time(entry: Entry, latest: bool = False) -> dt.datetime | None:
+    moment = (entry.updated or entry.published) if latest else (entry.published or entry.updated)
+    return moment and moment.replace(tzinfo=moment.tzinfo or dt.UTC)
+
+
+def _is_news(sitemap_url: str, entry: Entry | None = None) -> bool:
+    """Whether a sitemap's file name says that it holds news, or the entry is recent."""
+    moment = entry and _time(entry)
+    return bool(_NEWS.search(sitemap_url.split("/", 3)[-1]) or (moment and now() - moment < _RECENT))
+
+
+def _own_sites(feed_url: str, listing: Listing) -> list[str]:
+    """The site that a feed is on, the one that it says it is of, and the one that most of its links are on."""
+    linked = Counter(site(entry.original or entry.url) for entry in listing.entries[:100])
+    most = [name for name, count in linked.items() if count > linked.total() / 2]
+    return [site(feed_url), site(listing.home or feed_url), *most]
+
+
+_FEED = sa.select(feeds).where(feeds.c.id == sa.bindparam("feed"))
+_UPDATE = feeds.update().where(feeds.c.id == sa.bindparam("feed"))
+_KNOWN = sa.select(*urls.c["id", "due_at", "fetched_at", "revisions"]).where(
+    urls.c.id.in_(sa.bindparam("ids", expanding=True))
+)
