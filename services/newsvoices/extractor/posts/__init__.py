@@ -6,9 +6,9 @@ from lxml.html import HtmlElement
 
 from newsvoices.extractor.posts.alignment import Alignment
 from newsvoices.extractor.posts.declared import declared_posts
-from newsvoices.extractor.posts.evidence import Page
 from newsvoices.extractor.posts.fields import find_fields
 from newsvoices.extractor.posts.outline import Outline, join
+from newsvoices.extractor.posts.page import Page
 from newsvoices.extractor.posts.thread import find_opening, find_replies
 from newsvoices.schemas.posts import PostField, PostRecords
 
@@ -30,7 +30,7 @@ def find_posts(tree: HtmlElement, url: str | None) -> FoundPosts:
     opening = find_opening(page, replies)
     layouts = [opening, replies] if opening else [replies]
     # Away from a forum, an opening post may be the article, so it stays in the page.
-    readers = layouts if page.is_forum(replies.records[0]) else [replies]
+    readers = layouts if page.is_forum else [replies]
     nodes = tuple(node.element for layout in readers for record in layout.records for node in record)
     return FoundPosts(_records(layouts, page), nodes)
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 from newsvoices.extractor.posts.outline import Node, Outline, Run
 from newsvoices.extractor.posts.records import Record, is_dated, is_name
+from newsvoices.extractor.posts.wording import is_cue
 
 _PROSE_TAGS = frozenset(
     {"p", "a", "b", "i", "u", "em", "strong", "ul", "ol", "li", "pre", "code", "sup", "sub", "h2", "h3", "h4"}
 )
 _USUAL = 0.6
+SENTENCE = 30
+"""A text of more characters is taken for prose rather than a label."""
 
 
 @dataclass(slots=True, eq=False)
@@ -25,7 +28,7 @@ class Slot:
     prose: float = 0
     """The share of a record's own words that lie here, summed over the records."""
     headers: set[int] = field(default_factory=set)
-    """The records that have a time or a name here."""
+    """The records that have a time, a name or a button here."""
 
 
 class Alignment:
@@ -81,13 +84,14 @@ class Alignment:
         repeats = Counter((self.slots[run.node], run.text) for runs in self.runs for run in runs)
         for position, runs in enumerate(self.runs):
             weights = []
-            for run in runs:
+            for run, following in zip(runs, [*runs[1:], None], strict=False):
                 node, slot = run.node, self.slots[run.node]
                 header = run.timed or is_dated(node) or is_name(node, self.outline)
-                if header and not node.quoted:
+                beside = len(run.text) <= SENTENCE and ((following and following.timed) or is_cue(run.text))
+                if (header or beside) and not node.quoted:
                     slot.headers.add(position)
                 template = header or node.link or repeats[slot, run.text] > 1
-                weights.append(len(run.text) * (0.02 if template else 1 if len(run.text) > 30 else 0.3))
+                weights.append(len(run.text) * (0.02 if template else 1 if len(run.text) > SENTENCE else 0.3))
             total = sum(weights)
             for run, weight in zip(runs, weights, strict=True):
                 self.slots[run.node].prose += weight / total

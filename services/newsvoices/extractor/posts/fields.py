@@ -11,7 +11,7 @@ from newsvoices.extractor.posts.alignment import Alignment, Slot
 from newsvoices.extractor.posts.links import Link, read_link
 from newsvoices.extractor.posts.outline import Node, Run
 from newsvoices.extractor.posts.records import LONGEST_NAME, NAME_MARK
-from newsvoices.extractor.posts.wording import WORD, is_cue, split_name
+from newsvoices.extractor.posts.wording import WORD, introduces_another, is_cue, split_name
 from newsvoices.schemas.posts import PostField
 
 _MOST_CELLS = 24
@@ -63,7 +63,7 @@ def _cells(alignment: Alignment, record: int) -> Iterator[tuple[tuple[Slot, int]
         if run.node.quoted or not 1 < len(run.text.encode()) <= 4 * LONGEST_NAME:
             continue
         previous = runs[place - 1].text if place else ""
-        if run in inner and (run not in edges or run.text[0] == "@" or previous.endswith("@")):
+        if (run in inner and (run not in edges or run.text[0] == "@")) or introduces_another(previous):
             continue
         wrappers = _wrappers(run, alignment)
         before, text, after = ("", run.text, "") if run.node.link and not run.timed else split_name(run.text, run.timed)

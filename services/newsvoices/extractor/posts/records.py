@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 
 from newsvoices.extractor.posts.outline import Node, Outline
@@ -37,7 +37,7 @@ class Repeats:
             if not node.quoted and (node in timed or is_dated(node) or is_name(node, outline))
         ]
 
-    def proposals(self) -> Iterator[list[Record]]:
+    def proposals(self) -> list[list[Record]]:
         """Sets of records, the likeliest first: many records with much text in each."""
         groups: dict[tuple[str, ...], dict[Node, None]] = defaultdict(dict)
         for anchor in self.anchors:
@@ -50,8 +50,7 @@ class Repeats:
         repeated = dict.fromkeys(_grown(_in_order(group)) for group in groups.values() if len(group) > 1)
         alike = dict.fromkeys(_grown(members) for members in map(self._alike, repeated) if len(members) > 1)
         ranked = sorted(map(_with_rows, alike), key=self._weight, reverse=True)
-        for records in ranked[:_MOST_PROPOSALS]:
-            yield self.completed(records)
+        return ranked[:_MOST_PROPOSALS]
 
     def _alike(self, members: tuple[Node, ...]) -> tuple[Node, ...]:
         template = self._template(members)

@@ -3,14 +3,14 @@
 from collections import Counter
 from itertools import chain, islice
 
-from newsvoices.extractor.posts.alignment import Alignment
-from newsvoices.extractor.posts.evidence import Page
+from newsvoices.extractor.posts.alignment import SENTENCE, Alignment
+from newsvoices.extractor.posts.evidence import are_posts, is_lone_post, is_signature, may_be_posts
 from newsvoices.extractor.posts.outline import Node, Outline, Run
+from newsvoices.extractor.posts.page import COMMENT_MARK, Page
 from newsvoices.extractor.posts.records import Record, Repeats, is_name
 
-_MOST_LONE_TRIES = 40
-_LONGEST_LONE_NODES = 400
-_SENTENCE = 30
+_MOST_LONE_TRIES = 24
+_LARGEST_LONE_POST = 400
 _SHORTEST_ARTICLE = 1500
 
 
@@ -18,19 +18,28 @@ def find_replies(page: Page, outline: Outline) -> Alignment | None:
     """The likeliest set of records that readers wrote, or else a lone post."""
     repeats = Repeats(outline)
     for records in repeats.proposals():
-        if not page.is_live(records[-1]) and page.are_posts(alignment := Alignment(outline, records)):
-            return _without_strays(alignment)
-    around_names = dict.fromkeys(
+        last = records[-1]
+        if may_be_posts(page, last, outline.runs[last[0].start : last[-1].end]):
+            alignment = Alignment(outline, repeats.completed(records))
+            if are_posts(page, alignment):
+                return _without_strays(alignment)
+    return _lone_post(page, outline, repeats.anchors)
+
+
+def _lone_post(page: Page, outline: Outline, anchors: list[Node]) -> Alignment | None:
+    """The least node around a name that is a post; on a forum, where the title is signed too, the longest."""
+    around = dict.fromkeys(node for anchor in anchors for node in islice(anchor.lineage(), 1, 8) if node.parent)
+    tried = (
         node
-        for anchor in repeats.anchors
-        if is_name(anchor, outline) or any(map(page.is_profile, outline.runs[anchor.start : anchor.end][:1]))
-        for node in islice(anchor.lineage(), 1, 8)
-        if node.parent and node.end - node.start > 1 and node.last - node.first < _LONGEST_LONE_NODES
+        for node in around
+        if node.end - node.start > 1
+        and node.last - node.first < _LARGEST_LONE_POST
+        and (COMMENT_MARK.search(node.marks) or page.is_forum)
+        and any(is_signature(page, run) for run in outline.runs[node.start : node.end])
     )
-    for node in islice(filter(page.may_be_lone_post, around_names), _MOST_LONE_TRIES):
-        if page.is_lone_post(alignment := Alignment(outline, [(node,)])):
-            return alignment
-    return None
+    alignments = (Alignment(outline, [(node,)]) for node in islice(tried, _MOST_LONE_TRIES))
+    posts = (alignment for alignment in alignments if is_lone_post(page, alignment))
+    return max(posts, key=lambda post: post.said(0), default=None) if page.is_forum else next(posts, None)
 
 
 def _without_strays(alignment: Alignment) -> Alignment:
@@ -64,8 +73,8 @@ def find_opening(page: Page, replies: Alignment) -> Alignment | None:
         said = opening.said(0)
         # The head of a thread often names its starter again, whose post is then the first record.
         heading = any(run.text == name.text for run in replies.runs[0]) and not _shares_parts(opening, replies)
-        if said > _SENTENCE and name.index < opening.bodies[0][0].index and not heading:
-            return opening if said < _SHORTEST_ARTICLE or page.is_forum(record) else None
+        if said > SENTENCE and name.index < opening.bodies[0][0].index and not heading:
+            return opening if said < _SHORTEST_ARTICLE or page.is_forum else None
     return None
 
 
@@ -79,7 +88,7 @@ def _around(name: Node, reply: Node, outline: Outline) -> Record | None:
 
     def speaks(start: int, end: int) -> bool:
         return any(
-            len(run.text) > _SENTENCE and not (run.node.link or run.timed or run.node.tag in ("h1", "h2", "header"))
+            len(run.text) > SENTENCE and not (run.node.link or run.timed or run.node.tag in ("h1", "h2", "header"))
             for run in outline.runs[start:end]
         )
 

@@ -4,7 +4,9 @@ A page's language is not yet known when its posts are sought, so the words of al
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
+from itertools import filterfalse
 
 from newsvoices import languages
 
@@ -12,6 +14,7 @@ WORD = re.compile(r"[^\W\d_]+")
 _DIGIT = re.compile(r"\d")
 _NUMERIC_TIME = re.compile(r"\d(?:[:h][0-5]\d|[./-] ?\d\d?[./-] ?\d)")
 _SEPARATORS = " :：,;|·•»«›–—()/"
+_AROUND_CUE = " ()[]»\t\r\n\xa0"
 _LONGEST_TIME = 100
 
 
@@ -22,13 +25,23 @@ def _words(*kinds: str) -> frozenset[str]:
 
 
 @cache
-def _cues() -> frozenset[str]:
-    return frozenset(cue for table in languages.tables("posts").values() for cue in table.get("cues", ()))
+def _phrases(kind: str) -> frozenset[str]:
+    return frozenset(phrase for table in languages.tables("posts").values() for phrase in table.get(kind, ()))
+
+
+def introduces_another(text: str) -> bool:
+    """Whether the name after a text is not the author's, as after "in reply to" or "@"."""
+    return text[-30:].lower().rstrip(": ").endswith(("@", "→", "↳", *_phrases("before_other_name")))
 
 
 def is_cue(text: str) -> bool:
     """Whether a text is a label such as "Reply", "Posts: 12" or "Re: a title"."""
-    return text.partition(":")[0].strip(" ()[]»\t\r\n\xa0").lower() in _cues()
+    return text.partition(":")[0].strip(_AROUND_CUE).lower() in _phrases("cues")
+
+
+def count_cues(texts: Iterable[str]) -> int:
+    """The number of cues among the texts of a whole page."""
+    return sum(is_cue(text) for text in filterfalse(str.isspace, texts) if len(text) < 200)
 
 
 def is_time(text: str) -> bool:

@@ -1,0 +1,103 @@
+"""What a page's address and markup say about posts. The words are those of web authors, and name no site."""
+
+import re
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import Literal
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from newsvoices.extractor.posts.links import Link, read_link
+from newsvoices.extractor.posts.outline import Node, Run, marks_of
+from newsvoices.extractor.posts.wording import count_cues, is_cue
+
+Setting = Literal["live", "comments", "discussion"]
+
+COMMENT_MARK = re.compile(r"[ck]omm?ent(?!ary|ator)|iruzkin|reactie|repl(?:y|ies)|org/answer")
+_POST_MARK = re.compile(COMMENT_MARK.pattern + r"|review(?<!preview)(?!e[dr])|discussion|forum|thread(?!s)|opiniones")
+_MEMBER_MARK = re.compile(r"user-?(?:name|info)|nick|poster(?!-im)|member-?(?:name|info)")
+_FORUM_MARK = re.compile(r"forum|(?<![a-z-])thread(?![a-z])|viewtopic")
+_LIVE_MARK = re.compile(r"(?<![a-z])(?:live(?!fyre)|lb-|directo(?!r)|minuto)|ticker|commentary|tweet")
+_LIVE_BLOG_MARK = re.compile(r"live[-_]?(?:blog|ticker)")
+_FORUM_HOST = re.compile(r"(?:^|\.)(?:forums?|foros?|community|discuss\w*|boards?|bbs|talk)\..+\.|forums\.|-forum\.")
+_FORUM_PATH = re.compile(r"(?:^|/)(?:(?:forums?|foros?|threads?|(?:view|show)(?:topic|thread))\b(?!-)|topic/\d)")
+_MEMBER_PATH = re.compile(r"(?:^|/)(?:u/|users?\b|members?\b|memberlist|usuario|mitglied|membre)")
+_CONTAINERS = ("div", "section", "ol", "ul", "li", "article", "aside", "table", "td", "dl")
+_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
+_CANONICAL = etree.XPath("string(head/link[@rel='canonical']/@href)")
+
+
+class Page:
+    """A tree and its address."""
+
+    def __init__(self, tree: HtmlElement, url: str | None) -> None:
+        self.tree = tree
+        self.link = read_link(url or _CANONICAL(tree))
+        self._at_forum = bool(_FORUM_HOST.search(self.link.host) or _FORUM_PATH.search(self.link.target))
+
+    def parts_to_search(self) -> list[HtmlElement]:
+        """Where posts could be. Most of a news page is never read, which keeps it cheap."""
+        if self._at_forum or count_cues(_TEXTS(self.tree)) > 1:
+            return [self.tree]
+        parts: list[HtmlElement] = []
+        within: set[HtmlElement] = set()
+        members = 0
+        for element in self.tree.iter(*_CONTAINERS):
+            post, member = _read_marks(element.get("class"), element.get("id"), element.get("itemtype"))
+            members += member
+            if post and element not in within:
+                parts.append(element)
+                within.update(element.iter(*_CONTAINERS))
+        return [self.tree] if members > 2 else parts
+
+    @cached_property
+    def _around_headline(self) -> set[HtmlElement]:
+        headline = next(self.tree.iter("h1"), None)
+        return set() if headline is None else {headline, *headline.iterancestors()}
+
+    def holds_headline(self, node: Node) -> bool:
+        """Whether the page's first heading lies within the node."""
+        return node.element in self._around_headline
+
+    @cached_property
+    def is_forum(self) -> bool:
+        """Whether the page exists for a thread, so that it has no article."""
+        return self._at_forum or any(_FORUM_MARK.search(marks_of(element)) for element in self._around_headline)
+
+    def setting(self, node: Node) -> Setting | None:
+        """What the nearest telling mark says a node is part of. A column's own wrapper may well say "comment"."""
+        for element in chain([node.element], node.element.iterancestors()):
+            marks = marks_of(element)
+            if element in self._around_headline:
+                if _LIVE_BLOG_MARK.search(marks):
+                    return "live"
+            elif _LIVE_MARK.search(marks):
+                return "live"
+            elif _POST_MARK.search(marks):
+                return "comments" if COMMENT_MARK.search(marks) else "discussion"
+        return None
+
+    def link_of(self, run: Run) -> Link | None:
+        """Where a run links to."""
+        return read_link(run.node.link.element.get("href", ""), self.link) if run.node.link else None
+
+    def is_profile(self, run: Run) -> bool:
+        """Whether a run links to a person's page on this site."""
+        target = self._target(run)
+        return "profil" in target or bool(_MEMBER_PATH.search(target))
+
+    def is_sign_of_readers(self, run: Run) -> bool:
+        """Whether a run is something that a journalist's text does not come with. A journalist may have a profile."""
+        return is_cue(run.text) or bool(_MEMBER_MARK.search(run.node.marks) or _MEMBER_PATH.search(self._target(run)))
+
+    def _target(self, run: Run) -> str:
+        link = self.link_of(run)
+        return link.target if link and link.host.endswith(self.link.host) else ""
+
+
+@lru_cache(maxsize=4096)
+def _read_marks(*marks: str | None) -> tuple[bool, bool]:
+    """Whether an element may hold posts, and whether it describes a member."""
+    text = " ".join(filter(None, marks)).lower()
+    return bool(_POST_MARK.search(text)), bool(_MEMBER_MARK.search(text))
