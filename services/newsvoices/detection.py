@@ -4,7 +4,7 @@ from functools import cache
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-_SAMPLE = 300
+_SAMPLE = 200
 """Characters read at each of three places, so that a long text costs no more than a short one."""
 
 _EASILY_MISTAKEN = {"an", "lb", "nn", "oc", "vo", "wa"}

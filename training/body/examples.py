@@ -93,7 +93,7 @@ def _holding(lines: list[list[str]], snippets: list[str]) -> Array:
 def _bare(layout: Layout, example: Example) -> HtmlElement:
     """The smallest element that holds the headline and the body."""
     body = example.features.lines[example.labels]
-    first = min([body[0], *(layout.starts[n] for n, element in enumerate(layout.elements) if element.tag == "h1")][:2])
+    first = min([body[0], *(layout.starts[n] for n, tag in enumerate(layout.tags) if tag == "h1")][:2])
     around = (n for n in layout.ancestors(body[-1], len(layout.elements)) if layout.starts[n] <= first)
     return copy.deepcopy(layout.elements[next(around, 0)])
 

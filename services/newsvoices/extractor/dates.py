@@ -11,21 +11,31 @@ from functools import cache
 from babel import Locale, localedata
 from babel.dates import format_timedelta
 
-_WORD = r"[^\s\d,./|:()\-]{3,20}+"
+_LETTER = r"[^\s\d,./|:()\-]"
+_WORD = rf"{_LETTER}{{3,20}}+"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)"
+_ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
 _PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (
+        # 2025-03-04, 2025年3月4日
         rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>[01]?\d) ?[-/.月월] ?{_DAY}(?:(?!\d)|(?=\d\d:\d\d))",
-        rf"(?<!\d){_DAY}(?:st|nd|rd|th|er|[.º°])?[ \-/]?(?:de |d['’]|of )?(?P<name>{_WORD})[.,]*[ \-/]?(?:del? )?{_YEAR}",
-        rf"(?<![^\s\d,./|:()\-])(?P<name>{_WORD})\.? ?{_DAY}(?:st|nd|rd|th)?(?:,? |,)(?:\d\d?:\d\d\S* )?{_YEAR}",
+        # 4 March 2025, 4 de marzo de 2025
+        rf"(?<!\d){_DAY}{_ORDINAL}[ \-/]?(?:de |d['’]|of )?(?P<name>{_WORD})[.,]*[ \-/]?(?:del? )?{_YEAR}",
+        # March 4, 2025
+        rf"(?<!{_LETTER})(?P<name>{_WORD})\.? ?{_DAY}{_ORDINAL}(?:,? |,)(?:[\d:]{{5,8}} (?:[A-Z]+ )?)?{_YEAR}",
+        # 2025eko martxoaren 4a
         rf"(?<!\d){_YEAR}(?:\(?e?\)?ko|\.| m\.)? (?P<name>{_WORD})\.? {_DAY}(?!\d)",
-        r"(?<![\d.])(?P<day>[0-3]?\d)(?P<mark>[-/]|\. ?)(?P<month>[0-3]?\d)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d)",
+        # 04.03.2025, 3/4/25
+        rf"(?<![\d.]){_DAY}(?P<mark>[-/]|\. ?)(?P<month>[0-3]?\d)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d)",
     )
 )
 _TWO_NUMBERS = re.compile(r"\d\D{1,30}\d\d")
-_MONTH_FIRST = ("en-us", "en-ph")
+_MONTH_FIRST = ("", "us", "ph")
+"""The regions whose English puts the month first."""
+_PLACEHOLDERS = (dt.date(1970, 1, 1), dt.date(1969, 12, 31))
+_OTHER_MONTH_NAMES = {"de": ["de_AT"], "ar": ["ar_SY", "ar_DZ"], "sr": ["sr_Latn"]}
 _ZONE_NAME = re.compile(r"\s*(?:UTC|GMT)$")
 _RELATIVE_UNITS = (dt.timedelta(minutes=1), dt.timedelta(hours=1), dt.timedelta(days=1))
 
@@ -40,13 +50,13 @@ class Written:
 
 
 class DateReader:
-    """Reads the dates of one language, and English ones. `locale` is the page's own, such as `en-gb`."""
+    """Reads the dates of one language, and English ones. A date after the fetch, or a placeholder, is none."""
 
-    def __init__(self, lang: str | None, locale: str = "") -> None:
-        self._langs = tuple(
-            code for code in (lang, locale[:2], "en") if code and code.isalpha() and localedata.exists(code)
-        )
-        self._month_first = lang == "en" and (locale in _MONTH_FIRST or "-" not in locale)
+    def __init__(self, lang: str | None, region: str, fetched_at: dt.datetime | None) -> None:
+        self._langs = [code for code in dict.fromkeys((lang, "en")) if code and localedata.exists(code)]
+        self._month_first = lang == "en" and region in _MONTH_FIRST
+        self.fetched_at = fetched_at
+        self._latest = (fetched_at or dt.datetime.now(dt.UTC)).date()
 
     def find(self, text: str) -> list[Written]:
         """Every full date of a text, in order."""
@@ -55,20 +65,15 @@ class DateReader:
         found: list[Written] = []
         for match in (match for pattern in _PATTERNS for match in pattern.finditer(text)):
             overlaps = any(match.start() < other.end and other.start < match.end() for other in found)
-            if not overlaps and (readings := tuple(self._readings(match))):
+            if not overlaps and (readings := tuple(filter(self._is_possible, self._readings(match)))):
                 found.append(Written(*match.span(), readings))
         return sorted(found, key=lambda written: written.start)
 
     def stamp(self, value: str) -> dt.datetime | None:
         """A date meant for machines. It is aware only when it states both a time and a zone."""
         value = value.strip()[:100]
-        with suppress(ValueError):
-            if re.fullmatch(r"1\d{9}(?:\d{3})?", value):
-                return dt.datetime.fromtimestamp(int(value[:10]), dt.UTC)
-            return dt.datetime.fromisoformat(_ZONE_NAME.sub("Z", value))
-        with suppress(ValueError, OverflowError):
-            if value[3:5] == ", " and not re.search(r"[ap]\.?m\b", value, re.I):
-                return parsedate_to_datetime(value)
+        if stamp := _standard_stamp(value):
+            return stamp if self._is_possible(stamp.date()) else None
         return next((dt.datetime.combine(written.readings[0], dt.time()) for written in self.find(value)), None)
 
     def age(self, text: str) -> dt.timedelta | None:
@@ -78,6 +83,9 @@ class DateReader:
                 if match := pattern.search(text):
                     return int(match[1]) * unit
         return None
+
+    def _is_possible(self, day: dt.date) -> bool:
+        return day.year > 1900 and day not in _PLACEHOLDERS and day - dt.timedelta(days=1) <= self._latest
 
     def _readings(self, match: re.Match[str]) -> Iterator[dt.date]:
         parts = match.groupdict()
@@ -92,20 +100,26 @@ class DateReader:
 
     def _month(self, word: str) -> int:
         """The month that a word names, shortened or with a case ending; 0 for none."""
-        for lang in self._langs:
-            months = _months(lang)
-            if month := months.get(word) or next(
-                (months[word[:-n]] for n in (1, 2, 3) if len(word) > n + 4 and word[:-n] in months), 0
-            ):
-                return month
-        return 0
+        stems = [word, *(word[:-ending] for ending in (1, 2, 3) if len(word) > ending + 4)]
+        return next((months[stem] for months in map(_months, self._langs) for stem in stems if stem in months), 0)
+
+
+def _standard_stamp(value: str) -> dt.datetime | None:
+    """Unix time, ISO 8601 or RFC 5322."""
+    with suppress(ValueError):
+        if re.fullmatch(r"1\d{9}(?:\d{3})?", value):
+            return dt.datetime.fromtimestamp(int(value[:10]), dt.UTC)
+        return dt.datetime.fromisoformat(_ZONE_NAME.sub("Z", value))
+    with suppress(ValueError, OverflowError):
+        if value[3:5] == ", " and not re.search(r"[ap]\.?m\b", value, re.I):
+            return parsedate_to_datetime(value)
+    return None
 
 
 @cache
 def _months(lang: str) -> dict[str, int]:
     months: dict[str, int] = {}
-    regional = {"de": "de_AT", "ar": "ar_SY"}.get(lang, lang)
-    for locale in map(Locale.parse, (lang, regional)):
+    for locale in map(Locale.parse, (lang, *_OTHER_MONTH_NAMES.get(lang, ()))):
         for context in ("format", "stand-alone"):
             for width in ("wide", "abbreviated"):
                 for month, name in locale.months[context][width].items():

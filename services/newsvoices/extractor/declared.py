@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 from newsvoices.extractor.layout import tidy
 
 _MOST_NODES = 200
+_BORROWED_DOMAINS = ("ai", "co", "fm", "io", "me", "tv")
 _ARTICLE_TYPE = re.compile(r"article|posting|report|review|recipe|news(?!media)", re.I)
 _SALVAGED = re.compile(r'"(headline|datePublished|articleSection|isAccessibleForFree)"\s*:\s*"([^"\\]{1,500})"\s*[,}]')
 _MARKUP = re.compile(r"</?(?:a|b|br|em|i|p|span|strong|sub|sup)\b[^<>]*>", re.I)
@@ -34,11 +35,11 @@ class Declared:
                 self._links.setdefault(element.get("rel", str(element.tag)).strip().lower(), element.get("href", ""))
             elif "ld+json" in element.get("type", "").lower() and len(nodes) < _MOST_NODES:
                 nodes += _read_json_ld(element.text or "")
-        self._nodes = nodes[:_MOST_NODES]
+        self.nodes = nodes[:_MOST_NODES]
         self.canonical_url = self._canonical(url)
         self.url = url or self.canonical_url
-        self.locale = (tree.get("lang") or self.meta.get("og:locale", "")).lower().replace("_", "-")
-        articles = [node for node in self._nodes if _ARTICLE_TYPE.search(str(node.get("@type")))]
+        self._locale = (tree.get("lang") or self.meta.get("og:locale", "")).lower().replace("_", "-")
+        articles = [node for node in self.nodes if _ARTICLE_TYPE.search(str(node.get("@type")))]
         self.article = max(articles, key=self._is_this_page, default={})
         """The JSON-LD node of the page's own article."""
         self.web_page = self._typed("Page")
@@ -54,6 +55,12 @@ class Declared:
         )
         return [name for name in map(plain, names) if name and name != plain(self.article.get("headline"))]
 
+    @property
+    def region(self) -> str:
+        """The outlet's country code in lower case, by its domain or else by its locale; empty if neither tells."""
+        ending = split_url(self.url)[0].rpartition(".")[2]
+        return ending if len(ending) == 2 and ending not in _BORROWED_DOMAINS else self._locale.partition("-")[2]
+
     def _add_meta(self, tag: HtmlElement) -> None:
         if content := tag.get("content", "").strip():
             for key in (tag.get("property"), tag.get("name"), tag.get("itemprop")):
@@ -61,7 +68,7 @@ class Declared:
                     self.meta.setdefault(key.strip().lower(), content)
 
     def _typed(self, name: str) -> dict[str, Any]:
-        return next((node for node in self._nodes if name in str(node.get("@type"))), {})
+        return next((node for node in self.nodes if name in str(node.get("@type"))), {})
 
     def _is_this_page(self, node: dict[str, Any]) -> tuple[bool, bool]:
         addresses = str([node.get(key) for key in ("url", "@id", "mainEntityOfPage")])

@@ -1,4 +1,4 @@
-"""The headline: the line that best agrees with the page's declared titles, or else one of those without the site's name."""
+"""The headline: the line that best agrees with the page's declared titles, or else one of those titles."""
 
 import re
 from collections.abc import Iterator
@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 
 from newsvoices.extractor.declared import Declared, plain, split_url
-from newsvoices.extractor.layout import Layout
+from newsvoices.extractor.layout import Layout, letters, tidy
 
 _SEPARATOR = re.compile(
-    r"(\s+(?:[-–—·•»«>/~]|::?|--|//)\s+|\s*[|｜]+\s*|(?<=[\u3400-\u9fff])(?:_+|-+)|_+(?=[\u3400-\u9fff]))"
+    r"(\s+(?:[-–—·•»«>/~]|::?|--|//)\s+|\s*[|｜│]+\s*|(?<=[\u3400-\u9fff])[_-]+(?!\d)|_+(?=[\u3400-\u9fff]))"
 )
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_WITHIN_HEADLINES = (" - ", " – ", " — ", " : ", " / ", " -- ")
 _TITLE_NAME = re.compile(r"title|headline|titel|titul|titre")
-_SITE_NAME = re.compile(r"logo|site-?(?:title|name)|blog-?(?:title|name)|brand|masthead")
+_SITE_NAME = re.compile(r"logo|site-?(?:title|name)|blog-?(?:title|name)|masthead|comment")
+_KICKER_NAME = re.compile(r"kicker|topline|overline|eyebrow|dachzeile|antetitulo|surtitre|label|badge|date|subtitle")
 _WEIGHTS = {"h1": 0.6, "h2": 0.25, "h3": 0.1}
 _LONGEST = 300
 _MOST_HEADINGS = 300
@@ -29,54 +30,73 @@ class Headline:
 
 
 def find_headline(layout: Layout, declared: Declared) -> Headline:
-    """The page's headline, without the outlet's name."""
+    """The page's headline, without the outlet's name and without a kicker."""
     site = _Site(declared)
     sources = (declared.meta.get("og:title"), declared.article.get("headline"), declared.meta.get("twitter:title"))
     titles = [title for source in (*sources, declared.title) if (title := site.remove_from(plain(source)[:_LONGEST]))]
-    keys = {_key(title) for title in titles}
+    keys = set(map(letters, titles))
 
-    best, best_score = Headline(titles[0] if titles else None), 0.85 if titles else 0.2
+    best, best_score = range(0), 0.85 if titles else 0.2
     for node, lines in _candidates(layout, titles):
         text = " ".join(layout.lines[line].text for line in lines)
-        key = _key(text)
-        if not key or len(text) > _LONGEST or (site.is_named(text) and titles and key not in keys):
+        if len(text) > _LONGEST or not (key := letters(text)):
             continue
         names = f"{layout.names(node)} {layout.names(layout.parents[node])}"
-        agreement = max(((fuzz.ratio(key, other) + _overlap(key, other)) / 200 for other in keys), default=0)
         score = (
-            agreement
-            + _WEIGHTS.get(str(layout.elements[node].tag), 0)
+            max((_agreement(key, other) for other in keys), default=0)
+            + _WEIGHTS.get(layout.tags[node], 0)
             + 0.1 * bool(_TITLE_NAME.search(names))
-            - 0.4 * bool(_SITE_NAME.search(names) or site.is_named(text))
+            - 0.4 * bool(_SITE_NAME.search(names))
+            - (1.0 if titles else 0.4) * site.is_named(text)
             - 0.1 * layout.lines[lines[0]].linked
             - 0.1 * lines[0] / len(layout.lines)
         )
         if score > best_score:
-            best, best_score = Headline(site.remove_from(text) or text, lines), score
-    return best
+            best, best_score = lines, score
+    if not best:
+        return Headline(titles[0] if titles else None)
+    text = _without_kicker(layout, best, keys)
+    return Headline(site.remove_from(text, only_name=True) or text, best)
 
 
 def _candidates(layout: Layout, titles: list[str]) -> Iterator[tuple[int, range]]:
     """The headings, and any other line that is much like a declared title."""
-    headings = [node for node, element in enumerate(layout.elements) if element.tag in _WEIGHTS]
-    for node in headings[:_MOST_HEADINGS]:
-        if 0 < len(lines := range(layout.starts[node], layout.stops[node])) < 5:
+    for node in [node for node, tag in enumerate(layout.tags) if tag in _WEIGHTS][:_MOST_HEADINGS]:
+        if 0 < len(lines := layout.span(node)) < 5:
             yield node, lines
-            if len(lines) > 1:
-                yield from ((node, range(line, line + 1)) for line in lines)
     texts = [line.text for line in layout.lines]
     for title in dict.fromkeys(titles):
         for _, _, line in process.extract(title, texts, scorer=fuzz.ratio, score_cutoff=70):
             yield layout.lines[line].node, range(line, line + 1)
 
 
-def _key(text: str) -> str:
-    return _NOT_LETTERS.sub("", text.casefold())
+def _agreement(key: str, other: str) -> float:
+    """The mean of how alike two titles are and how well one fits in the other. A word or two would fit by chance."""
+    return (fuzz.ratio(key, other) + fuzz.partial_ratio(key, other) * min(1, len(key.encode()) / 15)) / 200
 
 
-def _overlap(key: str, other: str) -> float:
-    """How well the shorter fits in the longer. A word or two would fit by chance."""
-    return fuzz.partial_ratio(key, other) * min(1, len(key.encode()) / 15)
+def _without_kicker(layout: Layout, lines: range, keys: set[str]) -> str:
+    """A heading may hold a kicker, a date or a subtitle in an element of its own."""
+    pieces = [piece for line in lines for piece in (*layout.lines[line].pieces, (" ", 0))][:-1][:_LONGEST]
+    texts = [text for text, _ in pieces]
+    for cut in range(1, len(pieces)):
+        before, after = tidy("".join(texts[:cut])), tidy("".join(texts[cut:]))
+        if not after or after[0].islower() or not letters(after[:2]) or len(before) < 2:
+            continue
+        if letters(after) in keys or (_is_set_apart(layout, pieces[cut - 1][1]) and len(after) > len(before)):
+            return after
+        if letters(before) in keys and letters(before + after) not in keys:
+            return before
+    return tidy("".join(texts))
+
+
+def _is_set_apart(layout: Layout, node: int) -> bool:
+    tag = layout.tags[node]
+    import os
+
+    if os.environ.get("K") and tag in ("span", "div", "p"):
+        return True
+    return tag in ("small", "time") or (tag not in _WEIGHTS and bool(_KICKER_NAME.search(layout.names(node))))
 
 
 class _Site:
@@ -84,30 +104,32 @@ class _Site:
 
     def __init__(self, declared: Declared) -> None:
         labels = split_url(declared.url)[0].removeprefix("www.").split(".")
-        self._names = {_key(name) for name in (*declared.site_names, *labels[:-1], "".join(labels))} - {""}
+        self._names = set(map(letters, (*declared.site_names, *labels[:-1], "".join(labels)))) - {""}
 
     def is_named(self, text: str) -> bool:
         """Whether the text is the outlet's name, with little else."""
-        key = _key(text)
+        key = letters(text)
         return any(
             name == key
-            or (len(name) > 3 and name in key and len(key) < len(name) + 10)
-            or (len(key) > 3 and key in name)
+            or (len(name) > 3 and name in key and len(key) < len(name) + 6)
+            or (len(key) > 3 and key in name and len(name) < len(key) + 12)
             for name in self._names
         )
 
-    def remove_from(self, title: str) -> str:
-        """The title without the outlet's name and sections. A dash alone is no sign of those, but a bar is."""
+    def remove_from(self, title: str, only_name: bool = False) -> str:
+        """The title without the outlet's name. In a tag, a bar also sets sections apart, where a dash may not."""
         parts = _SEPARATOR.split(title)
-        longest = max(range(0, len(parts), 2), key=lambda at: (not self.is_named(parts[at]), len(parts[at])))
-        if self.is_named(parts[longest]):
+
+        def continues(separator: str, part: str) -> bool:
+            if only_name:
+                return letters(part) not in self._names
+            return separator in _WITHIN_HEADLINES and not self.is_named(part)
+
+        start = stop = max(range(0, len(parts), 2), key=lambda at: (not self.is_named(parts[at]), len(parts[at])))
+        if self.is_named(parts[start]):
             return ""
-        start = stop = longest
-        while start and self._continues(parts[start - 1], parts[start - 2]):
+        while start and continues(parts[start - 1], parts[start - 2]):
             start -= 2
-        while stop + 1 < len(parts) and self._continues(parts[stop + 1], parts[stop + 2]):
+        while stop + 1 < len(parts) and continues(parts[stop + 1], parts[stop + 2]):
             stop += 2
         return "".join(parts[start : stop + 1])
-
-    def _continues(self, separator: str, part: str) -> bool:
-        return separator in (" - ", " – ", " — ", " : ", " / ", " -- ") and not self.is_named(part)

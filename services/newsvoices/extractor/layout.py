@@ -2,31 +2,35 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-
-def _tags(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_BLOCKS = _tags(
-    "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption figure "
-    "footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li main menu nav ol p pre section summary table tr ul"
-)
-_CELLS = _tags("td th")
-_STRESSED = _tags("b em i strong")
-_MEDIA = _tags("amp-img audio canvas embed iframe img object picture video")
-_CONTROLS = _tags("button input select textarea")
-_UNREAD = (_MEDIA | _CONTROLS | _tags("annotation noembed noscript rp rt script style svg template title")) - {
-    "embed",  # libxml2 does not know that this one is empty, and nests the rest of its parent in it.
-    "picture",
+# What a tag does to the text. Plain integers, because the walk tests them for every element.
+_LINK, _STRESS, _MEDIA, _CONTROL, _BLOCK, _CELL, _UNREAD, _UNREAD_IF_SMALL, _SPAN = (1 << bit for bit in range(9))
+_TAGS = {
+    _LINK: "a",
+    _STRESS: "b em i strong",
+    _BLOCK: (
+        "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
+        "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html label legend li main menu nav ol p pre section "
+        "summary table tr ul"
+    ),
+    _CELL: "td th",
+    _SPAN: "span",
+    _MEDIA: "embed img picture",
+    _MEDIA | _UNREAD_IF_SMALL: "amp-img audio canvas iframe object video",
+    _CONTROL | _UNREAD_IF_SMALL: "button input select textarea",
+    _UNREAD_IF_SMALL: "noscript svg",
+    _UNREAD: "annotation noembed noframes rp rt script style template title",
 }
-_UNSEEN_SPAN = re.compile(r"sr-only|screen-?reader|visually-?hidden|display: ?none|tooltip-?(?:text|content)", re.I)
-_SET_APART_SPAN = re.compile(r"caption|credit", re.I)
+_ROLES: dict[object, int] = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
+_UNSEEN_SPAN = re.compile(r"sr-only|screen-?reader|visually-?hidden|display: ?none|tooltip-?(?:text|content)")
+_SET_APART_SPAN = re.compile(r"caption|credit|pull-?quote")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff]")
 
 
@@ -38,23 +42,28 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def letters(text: str) -> str:
+    """What is left of a text to compare when case, spaces and punctuation do not count."""
+    return _NOT_LETTERS.sub("", text.casefold())
+
+
 @dataclass(slots=True)
 class Line:
-    """The text between two breaks. `node` holds its longest piece."""
+    """The text between two breaks."""
 
     text: str
+    size: int
+    """Its length, where a Chinese, Japanese or Korean character counts for three letters."""
+    pieces: list[tuple[str, int]]
+    """Each run of text between tags that is not blank, as written, with its node."""
     node: int
+    """The node of its longest piece."""
     linked: float
     """The share of it that is in links."""
     stressed: float
     """The share of it in bold or italics."""
     after_media: bool
     after_control: bool
-
-    @property
-    def size(self) -> int:
-        """Its length, where a Chinese, Japanese or Korean character counts for three letters."""
-        return len(self.text) * (3 if self.text[len(self.text) // 2] >= "\u2e80" else 1)
 
 
 @dataclass(slots=True)
@@ -63,6 +72,7 @@ class Layout:
 
     lines: list[Line] = field(default_factory=list)
     elements: list[HtmlElement] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     """The first line of each node."""
@@ -76,9 +86,13 @@ class Layout:
             yield node
             node, most = self.parents[node], most - 1
 
-    def text(self, node: int) -> str:
-        """All of a node's lines as one."""
-        return " ".join(line.text for line in self.lines[self.starts[node] : self.stops[node]])
+    def span(self, node: int) -> range:
+        """The lines of a node."""
+        return range(self.starts[node], self.stops[node])
+
+    def size(self, lines: Iterable[int]) -> int:
+        """The size of some lines together."""
+        return sum(self.lines[at].size for at in lines)
 
     def names(self, node: int) -> str:
         """What the template calls a node, in lower case."""
@@ -86,89 +100,73 @@ class Layout:
         return f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('data-testid', '')}"[:300].lower()
 
 
-class _Typesetter:
-    """Gathers pieces of text into lines."""
-
-    def __init__(self) -> None:
-        self.lines: list[Line] = []
-        self.pieces: list[str] = []
-        self.links = self.stresses = 0
-        self.after_media = self.after_control = False
-        self._total = self._linked = self._stressed = self._longest = self._node = 0
-
-    def add(self, text: str, node: int) -> None:
-        if size := len(text.strip()):
-            self._total += size
-            if self.links:
-                self._linked += size
-            if self.stresses:
-                self._stressed += size
-            if size > self._longest:
-                self._longest, self._node = size, node
-        if self._total:
-            self.pieces.append(text)
-
-    def end_line(self) -> None:
-        if text := tidy("".join(self.pieces)):
-            shares = self._linked / self._total, self._stressed / self._total
-            self.lines.append(Line(text, self._node, *shares, self.after_media, self.after_control))
-            self.after_media = self.after_control = False
-        self.pieces.clear()
-        self._total = self._linked = self._stressed = self._longest = 0
-
-
 def lay_out(tree: HtmlElement) -> Layout:
     """The layout of a page. The tree is left as it is."""
-    setter = _Typesetter()
-    lines, pieces = setter.lines, setter.pieces
-    layout = Layout(lines)
-    opened: list[tuple[int, str]] = [(0, "")]
+    layout = Layout()
+    lines, parents, stops = layout.lines, layout.parents, layout.stops
+    roles: list[int] = []  # Of each node, with the links and stress that it inherits.
+    pieces: list[tuple[str, int]] = []
+    node = passed = 0  # `passed` gathers the roles of the elements since the last line.
     walk = etree.iterwalk(tree, events=("start", "end"))
     for event, element in walk:
         if event == "start":
-            tag = str(element.tag)
-            if tag == "span":
-                tag = _span_acts_as(element)
-            if pieces and tag in _BLOCKS:
-                setter.end_line()
-            node = len(layout.elements)
-            layout.elements.append(element)
-            layout.parents.append(opened[-1][0])
-            layout.starts.append(len(lines))
-            layout.stops.append(len(lines))
-            opened.append((node, tag))
-            if tag == "a":
-                setter.links += 1
-            elif tag in _STRESSED:
-                setter.stresses += 1
-            elif tag in _MEDIA:
-                setter.after_media = True
-            elif tag in _CONTROLS:
-                setter.after_control = True
-            if tag in _UNREAD:
-                walk.skip_subtree()
-            elif text := element.text:
-                setter.add(text, node)
+            role = _ROLES.get(tag := element.tag, 0)
+            if role >= _UNREAD_IF_SMALL:
+                role = _settle(element, role)
         else:
-            node, tag = opened.pop()
-            if tag == "a":
-                setter.links -= 1
-            elif tag in _STRESSED:
-                setter.stresses -= 1
-            elif pieces and (tag in _BLOCKS or not node):
-                setter.end_line()
-            elif tag in _CELLS:
-                setter.add(" ", node)
-            layout.stops[node] = len(lines) + bool(pieces)
-            if text := element.tail:
-                setter.add(text, opened[-1][0])
+            role = roles[node]
+        if pieces and role & _BLOCK:
+            if line := _line(pieces, roles, passed):
+                lines.append(line)
+            pieces, passed = [], 0
+
+        if event == "start":
+            parents.append(node)
+            roles.append(role | roles[node] & (_LINK | _STRESS) if roles else role)
+            node = len(stops)
+            layout.elements.append(element)
+            layout.tags.append(str(tag))
+            layout.starts.append(len(lines))
+            stops.append(0)
+            passed |= role
+            if role & _UNREAD:
+                walk.skip_subtree()
+                continue
+            text = element.text
+        else:
+            stops[node] = len(lines) + bool(pieces)
+            node = parents[node]
+            text = f" {element.tail or ''}" if role & _CELL else element.tail
+
+        if text and not text.isspace():
+            pieces.append((text, node))
+        elif text and pieces and pieces[-1][0][-1] != " ":
+            pieces[-1] = (pieces[-1][0] + " ", pieces[-1][1])
     return layout
 
 
-def _span_acts_as(span: HtmlElement) -> str:
-    if look := span.get("class", "") + span.get("style", ""):
-        if _UNSEEN_SPAN.search(look):
-            return "template"
-        if _SET_APART_SPAN.search(look):
-            return "div"
-    return "span"
+def _settle(element: HtmlElement, role: int) -> int:
+    """The role of a tag that depends on more than its name."""
+    if role == _SPAN:
+        look = (element.get("class", "") + element.get("style", "")).lower()
+        return _UNREAD if _UNSEEN_SPAN.search(look) else _BLOCK if _SET_APART_SPAN.search(look) else 0
+    # An unclosed button swallows the rest of its page, and a `noscript` may be the only copy of an article.
+    holds_paragraphs = len(element) and next(islice(element.iter("p"), 2, None), None) is not None
+    return role if holds_paragraphs else role | _UNREAD
+
+
+def _line(pieces: list[tuple[str, int]], roles: list[int], passed: int) -> Line | None:
+    total = linked = stressed = longest = holder = 0
+    for piece, node in pieces:
+        length = len(piece.strip())
+        total += length
+        linked += length if roles[node] & _LINK else 0
+        stressed += length if roles[node] & _STRESS else 0
+        if length > longest:
+            longest, holder = length, node
+    if not (text := tidy(pieces[0][0] if len(pieces) == 1 else "".join([piece for piece, _ in pieces]))):
+        return None
+    size = len(text) * (3 if text[len(text) // 2] >= "\u2e80" else 1)
+    return Line(
+        text, size, pieces, holder, linked / total, stressed / total, passed & _MEDIA > 0, passed & _CONTROL > 0
+    )

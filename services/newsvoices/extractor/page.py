@@ -4,19 +4,20 @@ import datetime as dt
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from newsvoices.detection import detect_language
-from newsvoices.extractor import walls
 from newsvoices.extractor.body.model import BodyModel
-from newsvoices.extractor.body.text import declared_text, paragraphs, without_notices, without_repeats
-from newsvoices.extractor.candidates import find_candidates
+from newsvoices.extractor.body.text import Body, find_body
+from newsvoices.extractor.candidates import page_candidates
+from newsvoices.extractor.datelines import Datelines
+from newsvoices.extractor.dates import DateReader
 from newsvoices.extractor.declared import Declared
 from newsvoices.extractor.dom import parse
-from newsvoices.extractor.headline import find_headline
+from newsvoices.extractor.headline import Headline, find_headline
 from newsvoices.extractor.layout import Layout, lay_out
 from newsvoices.extractor.phrases import phrases_for
 from newsvoices.extractor.posts import find_posts
-from newsvoices.extractor.published import DateFinder
+from newsvoices.extractor.published import find_published
 from newsvoices.extractor.section import find_section
+from newsvoices.extractor.walls import Obstacle, find_obstacle
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.bylines import BylineCandidate
 from newsvoices.schemas.posts import PostRecords
@@ -38,7 +39,7 @@ class Page:
     """What a page holds. `obstacle` says why it cannot be counted."""
 
     article: Article
-    obstacle: walls.Obstacle | None
+    obstacle: Obstacle | None
     candidates: tuple[BylineCandidate, ...]
     records: PostRecords | None
 
@@ -58,44 +59,30 @@ class PageParser:
         for node in posts.nodes:
             if node.getparent() is not None:
                 node.drop_tree()
-        article, obstacle = self._article(lay_out(tree), declared, source)
+        layout = lay_out(tree)
+        headline = find_headline(layout, declared)
+        body = find_body(layout, declared, headline, self._model)
+        article = _article(layout, declared, headline, body, source)
+        obstacle = find_obstacle(layout, declared, article, body)
         if obstacle in ("consent_wall", "error_page"):
             return Page(Article(lang=article.lang, site_name=article.site_name), obstacle, (), posts.records)
-        return Page(article, obstacle, find_candidates(tree, source.url, article), posts.records)
-
-    def _article(self, layout: Layout, declared: Declared, source: Source) -> tuple[Article, walls.Obstacle | None]:
-        headline = find_headline(layout, declared)
-        chosen = self._model.lines(layout, declared, headline.lines)
-        in_script = declared_text(declared)
-        sample = max(" ".join(layout.lines[at].text for at in chosen), in_script, key=len)
-        lang = detect_language(sample or " ".join(line.text for line in layout.lines[:100]))
-        phrases = phrases_for(lang)
-
-        gate = walls.find_gate(layout, without_notices(layout, chosen, phrases), phrases)
-        body = without_repeats(layout, gate.body, headline.text)
-        text, length = "\n".join(paragraphs(layout, body)), walls.size(layout, body)
-        if len(in_script) > 2 * len(text):
-            text, length, body = in_script, len(in_script), []
-
-        span = range(body[0], body[-1] + 1) if body else range(headline.lines.stop, headline.lines.stop)
-        published = DateFinder(layout, declared, lang, source.fetched_at).find(headline.lines, span, source.zone)
-        article = Article(
-            title=headline.text,
-            text=text,
-            lang=lang,
-            date=published.day,
-            published_utc=published.utc,
-            section=find_section(layout, declared, headline),
-            canonical_url=declared.canonical_url,
-            site_name=next(iter(declared.site_names), None),
+        return Page(
+            article, obstacle, page_candidates(layout, declared, article, headline.lines, body.lines), posts.records
         )
-        dated = published.day is not None
-        if text != in_script and walls.is_consent_wall(layout, body, dated, phrases):
-            return article, "consent_wall"
-        if walls.is_error_page([headline.text or "", declared.title], length, dated, phrases):
-            return article, "error_page"
-        if walls.is_stub(text, length, gate, declared):
-            return article, "paywalled"
-        if walls.is_too_short(length, dated) or (not declared.article and walls.is_listing(layout, body)):
-            return article, "not_article"
-        return article, None
+
+
+def _article(layout: Layout, declared: Declared, headline: Headline, body: Body, source: Source) -> Article:
+    span = range(body.lines[0], body.lines[-1] + 1) if body.lines else range(headline.lines.stop, headline.lines.stop)
+    reader = DateReader(body.lang, declared.region, source.fetched_at)
+    datelines = Datelines(layout, headline.lines, span, reader, phrases_for(body.lang))
+    published = find_published(layout, declared, datelines, reader, source.zone)
+    return Article(
+        title=headline.text,
+        text=body.text,
+        lang=body.lang,
+        date=published.day,
+        published_utc=published.utc,
+        section=find_section(layout, declared, headline),
+        canonical_url=declared.canonical_url,
+        site_name=next(iter(declared.site_names), None),
+    )

@@ -49,3 +49,8 @@ def phrases_for(lang: str | None) -> Phrases:
         return re.compile(_SHAPES.get(name, "{}").format("|".join(map(re.escape, filter(None, listed)))))
 
     return Phrases(*map(pattern, Phrases.__match_args__))
+
+
+def is_reported(text: str) -> bool:
+    """Whether a line quotes someone, so that a phrase in it is not the site's own."""
+    return any(mark in text for mark in '"“”„«»')

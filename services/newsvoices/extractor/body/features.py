@@ -25,7 +25,7 @@ TOKENS = 12
 """Tokens that are read of each line and of each element."""
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_TOPIC_CLASS = re.compile(r"\b(?:tag|category)-\S+")
+_NAMING = frozenset(("class", "id", "role", "itemprop", "data-testid", "data-component"))
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d\u3400-\u9fff]+|\d+|\S")
 _SENTENCE_ENDS = frozenset('.!?…。！？।۔؟"”»“’」')
 _STEMS = re.compile(
@@ -185,29 +185,28 @@ def _log(values: Array) -> Array:
 def _names(layout: Layout, nodes: Array) -> tuple[list[Tokens], Array]:
     distinct, places = np.unique(nodes, return_inverse=True)
     kinds: dict[Tokens, int] = {}
-    kind = [kinds.setdefault(_element_tokens(layout.elements[node]), len(kinds)) for node in distinct.tolist()]
+    tokens = (_element_tokens(layout.elements[node], layout.tags[node]) for node in distinct.tolist())
+    kind = [kinds.setdefault(bag, len(kinds)) for bag in tokens]
     return list(kinds), np.array(kind)[places].reshape(nodes.shape)
 
 
-def _element_tokens(element: HtmlElement) -> Tokens:
-    tag, attributes = str(element.tag), element.items()
-    if not attributes or tag in ("html", "body"):
-        return (f"<{tag}>",)
-    names = " ".join(value for key, value in attributes if key in _NAMING)
-    hidden = any(
-        key == "hidden" or (key == "style" and "display:none" in value.replace(" ", "")) for key, value in attributes
-    )
-    return (f"<{tag}>", *(("<hidden>",) if hidden else ()), *_name_tokens(names[:300]))
+def _element_tokens(element: HtmlElement, tag: str) -> Tokens:
+    tokens = [f"<{tag}>"]
+    for key, value in () if tag in ("html", "body") else element.items():
+        if key in _NAMING:
+            for name in value[:300].split():
+                tokens += _name_tokens(name)
+        elif key == "hidden" or (key == "style" and "display:none" in value.replace(" ", "")):
+            tokens.append("<hidden>")
+    return tuple(dict.fromkeys(tokens))
 
 
-_NAMING = frozenset(("class", "id", "role", "itemprop", "data-testid", "data-component"))
-
-
-@lru_cache(maxsize=8192)
-def _name_tokens(names: str) -> Tokens:
-    names = _TOPIC_CLASS.sub("", names)
-    stems = (f"#{match.lastgroup}" for match in _STEMS.finditer(names.lower()))
-    return tuple(dict.fromkeys((*stems, *(f".{part.lower()}" for part in _NAME_PART.findall(names)))))
+@lru_cache(maxsize=16384)
+def _name_tokens(name: str) -> Tokens:
+    if name.startswith(("tag-", "category-")):  # These name the article's subject.
+        return ()
+    stems = (f"#{match.lastgroup}" for match in _STEMS.finditer(name.lower()))
+    return *stems, *(f".{part.lower()}" for part in _NAME_PART.findall(name))
 
 
 def _words(text: str) -> Tokens:

@@ -1,0 +1,137 @@
+"""The dates that readers see around the headline and at the article's end."""
+
+import datetime as dt
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from newsvoices.extractor.dates import DateReader
+from newsvoices.extractor.layout import Layout
+from newsvoices.extractor.phrases import Phrases
+
+_DATE_NAME = re.compile(r"date|time|publi|posted|datum|fecha|meta|byline|stamp")
+_UPDATE_NAME = re.compile(r"modif|updat")
+_FIRST_NAME = re.compile(r"publish|entry-date")
+_ELSEWHERE_NAME = re.compile(r"comment|related|teaser|caption|recent|popular|today|current-?date|top-?bar|masthead")
+_CLOCK = re.compile(r"\d[:.h]\d\d")
+_STAMPED_TAGS = ("time", "abbr", "relative-time", "span", "div", "p")
+_LONGEST_LINE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Dateline:
+    """A date that is the article's own, by its place, its label and its markup."""
+
+    score: float
+    is_update: bool
+    readings: tuple[dt.date, ...]
+    stamp: dt.datetime | None = None
+    """What its element states for machines."""
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it stands right under the headline, or is labelled."""
+        return self.score > 1.15
+
+
+class Datelines:
+    """Finds the datelines of the article whose headline and body have the given lines."""
+
+    def __init__(self, layout: Layout, headline: range, body: range, reader: DateReader, phrases: Phrases) -> None:
+        self._layout, self._body, self._reader, self._phrases = layout, body, reader, phrases
+        top = headline.start if headline else body.start
+        first = max(top, body.start)
+        scores = (
+            *((at, 0.4 - 0.05 * abs(at - body.stop)) for at in range(body.stop - 3, body.stop + 12)),
+            *((at, 0.8 - 0.1 * abs(body.start - at)) for at in range(body.start - 6, body.start + 8)),
+            *((at, 0.9 - 0.15 * (top - at)) for at in range(top - 8, top)),
+            *((at, 1.2 - 0.03 * (at - top)) for at in range(top, min(first + 2, top + 25))),
+        )
+        self._places = {
+            at: score
+            for at, score in scores
+            if 0 <= at < len(layout.lines) and len(layout.lines[at].text) < _LONGEST_LINE
+        }
+        """How likely each short line is, by its place alone, to hold the date."""
+        self._headline = headline
+
+    def dates(self) -> list[Dateline]:
+        """The believable ones, best first."""
+        found = (date for at in self._places for date in (*self._stamped(at), *self._written(at)))
+        return sorted((date for date in found if date.score > 0), key=lambda date: -date.score)
+
+    def relative_day(self, zone: ZoneInfo | None) -> dt.date | None:
+        """The day of a dateline such as "3 hours ago", which means something only beside the time of the fetch."""
+        if not (fetched_at := self._reader.fetched_at):
+            return None
+        now = fetched_at.astimezone(zone) if zone else fetched_at
+        for at in sorted(self._places, key=lambda at: -self._places[at]):
+            line = self._layout.lines[at]
+            text = line.text.lower()
+            is_prose = len(text) > 80 or at in self._headline or (at in self._body and text.endswith("."))
+            if is_prose or self._judge(at, line.node, "", ()).score < 0.7 or self._phrases.updated.search(text):
+                continue
+            if (age := self._reader.age(text)) is not None:
+                return (now - age).date()
+            if _CLOCK.search(text) and self._phrases.today.search(text):
+                return now.date()
+            if self._phrases.yesterday.search(text) and (len(text) < 25 or _CLOCK.search(text)):
+                return now.date() - dt.timedelta(days=1)
+        return None
+
+    def _stamped(self, at: int) -> Iterator[Dateline]:
+        layout = self._layout
+        for node in range(bisect_left(layout.starts, at), bisect_left(layout.starts, at + 1)):
+            if layout.tags[node] in _STAMPED_TAGS:
+                element = layout.elements[node]
+                value = element.get("datetime") or element.get("content")
+                value = value or (element.get("title") if layout.tags[node] == "abbr" else None)
+                if value and (stamp := self._reader.stamp(value)):
+                    label = "".join(text for text, holder in layout.lines[at].pieces if holder < node)
+                    yield self._judge(at, node, label + (element.text or ""), (stamp.date(),), 0.4, stamp)
+
+    def _written(self, at: int) -> Iterator[Dateline]:
+        line, label_start = self._layout.lines[at], 0
+        for written in () if at in self._headline else self._reader.find(line.text):
+            rest = line.size - (written.end - written.start)
+            in_sentence = at in self._body and rest > 30 and line.text.endswith((".", "。"))
+            odds = -max(0, rest - 60) / 60 - in_sentence
+            yield self._judge(at, line.node, line.text[label_start : written.start], written.readings, odds)
+            label_start = written.end
+
+    def _judge(
+        self,
+        at: int,
+        node: int,
+        label: str,
+        readings: tuple[dt.date, ...],
+        odds: float = 0,
+        stamp: dt.datetime | None = None,
+    ) -> Dateline:
+        """Weighs the words before a date and the names of its elements."""
+        layout = self._layout
+        if not label.strip() and at and len(layout.lines[at - 1].text) < 20:
+            label = layout.lines[at - 1].text
+        label, own = label[-50:].lower(), layout.names(node)
+        around = [f"{layout.tags[n]} {layout.names(n)}" for n in layout.ancestors(at, 4) if len(layout.span(n)) < 12]
+        outside = at < self._headline.start and self._is_in_site_header(at)
+        is_first = bool(self._phrases.published.search(label) or _FIRST_NAME.search(own))
+        is_update = bool(self._phrases.updated.search(label) or (_UPDATE_NAME.search(own) and not is_first))
+        score = (
+            self._places[at]
+            + odds
+            + 0.5 * (is_first or is_update)
+            + 0.2 * bool(_DATE_NAME.search(" ".join([own, *around[:2]])))
+            - 1.2 * bool(outside or _ELSEWHERE_NAME.search(" ".join(around)))
+        )
+        return Dateline(score, is_update, readings, stamp)
+
+    def _is_in_site_header(self, at: int) -> bool:
+        """A date above the headline that the site's own header holds is the day of the visit."""
+        layout = self._layout
+        return any(
+            layout.tags[node] in ("header", "nav", "aside") and layout.stops[node] <= self._headline.start
+            for node in layout.ancestors(at, 8)
+        )
