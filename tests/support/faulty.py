@@ -39,6 +39,7 @@ def _set_off(fault):
             return Rejected("nonsense", "it makes no sense")
         case "skip":
             return Skipped("paywalled")
+    return None
 
 
 class Faulty:

@@ -94,8 +94,6 @@ def site(bodies):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            items = "".join(f"<item><link>{origin}/{path}</link></item>" for path in bodies)
-            feed = f'<rss version="2.0"><channel><title>Harbour Post</title>{items}</channel></rss>'.encode()
             body = feed if self.path == "/feed.xml" else bodies.get(self.path[1:])
             with contextlib.suppress(ConnectionError):
                 self.send_response(404 if body is None else 200)
@@ -109,6 +107,8 @@ def site(bodies):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         origin = f"http://127.0.0.1:{server.server_port}"
+        items = "".join(f"<item><link>{origin}/{path}</link></item>" for path in bodies)
+        feed = f'<rss version="2.0"><channel><title>Harbour Post</title>{items}</channel></rss>'.encode()
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
             yield f"{origin}/feed.xml"

@@ -12,6 +12,7 @@ from newsvoices.runtime.messages import Message, dead_letter
 from newsvoices.runtime.pool import Child, Pool
 from newsvoices.runtime.tasks import together
 from newsvoices.schemas.events import UncountedPage
+from newsvoices.schemas.faults import DeadLetter
 from newsvoices.stage import Rejected
 from newsvoices.telemetry import BATCH_SIZE, MODEL_INFO, OUTCOMES, STAGE_SECONDS
 from newsvoices.topology import DEAD, UNCOUNTED, Service
@@ -39,21 +40,25 @@ class Outcomes:
     def __init__(self, stage: str) -> None:
         self._stage = stage
         self._dead = deque[bool](maxlen=WINDOW)
+        self._last_cause = ""
 
-    def record(
-        self, outcome: Literal["emitted", "stored", "skipped", "failed", "dead_letter"], reason: str = ""
-    ) -> None:
+    def record(self, outcome: Literal["emitted", "stored", "skipped", "failed"], reason: str = "") -> None:
         OUTCOMES.labels(self._stage, outcome, reason).inc()
-        self._dead.append(outcome == "dead_letter")
-        if outcome == "dead_letter":
-            log.warning("dead letter", stage=self._stage, reason=reason)
+        self._dead.append(False)
+
+    def record_dead(self, letter: DeadLetter) -> None:
+        OUTCOMES.labels(self._stage, "dead_letter", letter.reason).inc()
+        self._dead.append(True)
+        self._last_cause = f"{letter.reason}: {letter.detail}"
+        # The detail may quote the page, and a log outlasts an erasure.
+        log.warning("dead letter", stage=self._stage, reason=letter.reason)
 
     def check(self) -> None:
         """Stops a stage that refuses most of its input, since the fault is then unlikely to be the input's."""
         if (dead := sum(self._dead)) > MOST_DEAD:
             raise UsageError(
-                f"the {self._stage} stopped, since {dead} of its last {len(self._dead)} events became dead letters; "
-                "`newsvoices dead-letters list` gives the cause, and the other pages still wait"
+                f"the {self._stage} stage stopped, since {dead} of its last {len(self._dead)} events became dead "
+                f"letters ({self._last_cause}); see `newsvoices dead-letters list`; the other pages still wait"
             )
 
 
@@ -91,8 +96,8 @@ class StageHost:
     def _route(self, value: bytes, result: Result) -> Message:
         match result:
             case Rejected():
-                self._outcomes.record("dead_letter", result.reason)
-                return Message.of(DEAD, dead_letter(value, self._service.name, result))
+                self._outcomes.record_dead(letter := dead_letter(value, self._service.name, result))
+                return Message.of(DEAD, letter)
             case UncountedPage():
                 self._outcomes.record("failed" if result.failed else "skipped", result.reason)
                 return Message.of(UNCOUNTED, result)

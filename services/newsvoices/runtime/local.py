@@ -7,6 +7,7 @@ from collections import Counter
 
 import sqlalchemy as sa
 
+from newsvoices.errors import UsageError
 from newsvoices.runtime.host import CPU_BATCH, GPU_BATCH, Host, StageHost
 from newsvoices.runtime.messages import Message
 from newsvoices.runtime.outages import in_transaction
@@ -97,9 +98,12 @@ class LocalRun:
                 parsers = [service for service in STAGES if service is not TAGGER]
                 parsing = await stack.enter_async_context(Pool(parsers, self._settings, self._workers))
             hosts = {service: StageHost(service, tagging if service is TAGGER else parsing) for service in STAGES}
-            await together(
-                *(self._consume(service, host) for service, host in hosts.items() for _ in range(host.workers))
-            )
+            consumers = [self._consume(service, host) for service, host in hosts.items() for _ in range(host.workers)]
+            try:
+                await together(*consumers)
+            except UsageError:  # The dead letters that stopped a stage are stored, so that the next run gets further.
+                await self._queues[AGGREGATOR].join()
+                raise
 
     async def _consume(self, service: Service, host: Host) -> None:
         queue = self._queues[service]

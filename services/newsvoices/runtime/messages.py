@@ -1,7 +1,9 @@
 """Events as they travel: JSON, with a topic and a key."""
 
+import traceback
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from pydantic import ValidationError
@@ -50,7 +52,8 @@ def raised(error: Exception) -> Rejected:
     """Blames an exception on the input."""
     if isinstance(error, InputError):
         return Rejected("bad_input", str(error))
-    return Rejected("exception", f"{type(error).__name__}: {error}")
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return Rejected("exception", f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {error}")
 
 
 def printable(text: str) -> str:

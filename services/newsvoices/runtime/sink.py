@@ -85,7 +85,7 @@ class Sink:
 
     def _count(self, ending: Ending) -> None:
         if isinstance(ending, DeadLetter) and ending.stage == STAGE:
-            self._outcomes.record("dead_letter", ending.reason)
+            self._outcomes.record_dead(ending)
         else:
             self._outcomes.record("stored")
         match ending:

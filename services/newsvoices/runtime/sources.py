@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Protocol
 
 import sqlalchemy as sa
-import structlog
 
 from newsvoices.crawler.crawl import Crawler
 from newsvoices.crawler.imports import ImportOptions, ImportSummary, import_paths
 from newsvoices.runtime.outages import with_store
 from newsvoices.runtime.tasks import race
 from newsvoices.settings import Settings
-
-log = structlog.get_logger(__name__)
+from newsvoices.store import outbox
 
 
 class Source(Protocol):
@@ -67,6 +65,8 @@ class Import:
     def __init__(self, engine: sa.Engine, settings: Settings, paths: Sequence[Path], options: ImportOptions) -> None:
         self._arguments = engine, settings, paths, options
         self.summary = ImportSummary()
+        with engine.connect() as connection:
+            self._resumed = outbox.unfinished(connection)
 
     async def run(self, stop: asyncio.Event) -> None:
         halt = threading.Event()
@@ -81,7 +81,8 @@ class Import:
 
     @property
     def skipped(self) -> dict[str, int]:
-        return {"already_imported": self.summary.known, "not_a_page": self.summary.skipped}
+        # What an interrupted import left in the outbox is known too, but gets its own ending in this run.
+        return {"already_imported": max(0, self.summary.known - self._resumed), "not_a_page": self.summary.skipped}
 
     @property
     def failed(self) -> dict[str, int]:

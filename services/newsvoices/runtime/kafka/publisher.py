@@ -41,9 +41,10 @@ class Publisher:
     def _letter(self, message: Message) -> DeadLetter:
         if message.topic == DEAD:
             return DeadLetter.model_validate_json(message.value)
-        self._outcomes.record("dead_letter", "too_large")
         detail = f"its output of {len(message.value):,} bytes is more than {message.topic.address(self._prefix)} takes"
-        return dead_letter(message.value, self._service.name, Rejected("too_large", detail))
+        letter = dead_letter(message.value, self._service.name, Rejected("too_large", detail))
+        self._outcomes.record_dead(letter)
+        return letter
 
 
 @contextlib.asynccontextmanager
