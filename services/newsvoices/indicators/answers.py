@@ -90,6 +90,8 @@ class Report(Answer):
     """Rows that need a token and are not in `rows`."""
     coverage: dict[str, int]
     """The pages that were left out, by reason."""
+    failures: dict[str, int]
+    """The causes of those that `failed`."""
     gaps: list[Gap]
     stories: Literal["copies", "once"]
     """How wire copy was counted."""

@@ -1,0 +1,91 @@
+"""`quotes` and `export`: what stands behind a figure."""
+
+import json
+from typing import Annotated, Literal
+
+import typer
+
+from newsvoices.cli.filters import By, Filters, RuleName, store, with_filters
+from newsvoices.cli.options import Db
+from newsvoices.cli.tables import Output, percent, print_json, print_table, say, write
+
+app = typer.Typer()
+
+
+@app.command()
+@with_filters
+def quotes(
+    filters: Filters,
+    article: Annotated[str | None, typer.Option(metavar="ID|URL", help="Only this article.")] = None,
+    top: Annotated[bool, typer.Option("--top", help="List the most quoted people instead.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=500, help="How many articles, or people.")] = 20,
+    format_: Annotated[Literal["table", "json"], typer.Option("--format", help="The form.")] = "table",
+    db: Db = None,
+) -> None:
+    """Print the newest articles of a selection, and each quote with its speaker, their gender and the reason for it."""
+    from newsvoices.indicators import evidence
+    from newsvoices.indicators.queries import Paging, Query, parse
+
+    query, engine = parse(Query, **filters), store(db)
+    if top:
+        most = evidence.most_quoted(engine, query, limit)
+        if format_ == "json":
+            return print_json(most)
+        rows = [
+            (one.name, one.gender or "unknown", one.articles, one.quotes, percent(one.share)) for one in most.people
+        ]
+        print_table(("name", "gender", "articles", "quotes", "of all sources"), rows, texts=2)
+        return print(f"\nThese {len(rows)} hold {percent(most.share)} of {most.sources:,} sources.")
+    ids = (
+        [article]
+        if article
+        else [row.article_id for row in evidence.articles(engine, query, Paging(limit=limit)).items]
+    )
+    found = [evidence.article(engine, one) for one in ids]
+    if format_ == "json":
+        return write([json.dumps([one.model_dump(mode="json", exclude={"text"}) for one in found], indent=2), "\n"])
+    for one in found:
+        say(f"{one.day or 'undated'}  {one.outlet}  {one.title or ''}")
+        say(f"{one.article_id}  {one.url or ''}")
+        for quote in one.quotes:
+            who = f"{quote.gender or 'unknown'}, {quote.evidence}" if quote.evidence else "not counted"
+            say(f"  {quote.speaker or 'unnamed'} ({who}): {quote.text}")
+        print()
+    return None
+
+
+@app.command()
+@with_filters
+def export(
+    what: Annotated[
+        Literal["figures", "articles", "quotes", "method"],
+        typer.Argument(help="`method` is the paragraph that describes the figures in a paper."),
+    ],
+    filters: Filters,
+    rule: RuleName = "sources",
+    by: By = None,
+    format_: Annotated[
+        Literal["csv", "jsonl"] | None,
+        typer.Option("--format", help="The form.", show_default="by the file's name, or csv"),
+    ] = None,
+    audit: Annotated[int | None, typer.Option(metavar="ID", help="For `method`: describe this audit too.")] = None,
+    output: Output = None,
+    db: Db = None,
+) -> None:
+    """Write figures, articles or quotes as CSV or JSON Lines, or the paragraph of method."""
+    from newsvoices.indicators import audits, exports
+    from newsvoices.indicators.method import method_paragraph
+    from newsvoices.indicators.queries import Query, parse
+    from newsvoices.indicators.report import report
+
+    query, engine = parse(Query, rule=rule, by=by, **filters), store(db)
+    if what == "method":
+        checked = None if audit is None else audits.result(engine, audit)
+        write([method_paragraph(report(engine, query, trusted=True), checked), "\n"], output)
+        return
+    if what == "figures":
+        table = exports.figures(report(engine, query, trusted=True))
+    else:
+        table = exports.articles(engine, query) if what == "articles" else exports.quotes(engine, query)
+    lines = format_ == "jsonl" or (format_ is None and output is not None and output.suffix.lower() == ".jsonl")
+    write(table.jsonl() if lines else table.csv(), output)
