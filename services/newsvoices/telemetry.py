@@ -6,6 +6,8 @@ import sys
 import structlog
 from prometheus_client import Counter, Gauge, Histogram
 
+from newsvoices.printable import printable
+
 FETCHES = Counter("newsvoices_fetches", "Requests made by the crawler.", ["kind", "outcome"])
 OUTCOMES = Counter(
     "newsvoices_outcomes",
@@ -51,17 +53,18 @@ def configure_logging(log_format: str = "text") -> None:
         structlog.processors.TimeStamper("iso" if log_format == "json" else "%Y-%m-%d %H:%M:%S", utc=True),
         structlog.processors.format_exc_info,
     ]
+    renderer: structlog.typing.Processor = structlog.processors.JSONRenderer()
+    if log_format == "text":
+        # With values as their repr, no control character from outside reaches a terminal.
+        shared.append(lambda _, __, entry: {**entry, "event": printable(str(entry["event"]))})
+        renderer = structlog.dev.ConsoleRenderer(
+            colors=False, repr_native_str=True, pad_event_to=0, exception_formatter=structlog.dev.plain_traceback
+        )
     structlog.configure(
         processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),
         wrapper_class=structlog.stdlib.BoundLogger,
     )
-    renderer: structlog.typing.Processor = structlog.processors.JSONRenderer()
-    if log_format == "text":
-        # Values are printed as their repr, so that no control character from outside reaches a terminal.
-        renderer = structlog.dev.ConsoleRenderer(
-            colors=False, repr_native_str=True, pad_event_to=0, exception_formatter=structlog.dev.plain_traceback
-        )
     handler = _StandardError()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

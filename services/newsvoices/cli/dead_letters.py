@@ -10,6 +10,7 @@ import typer
 from newsvoices.cli.options import Db, load_settings
 from newsvoices.cli.rows import print_rows
 from newsvoices.errors import InputError, UsageError
+from newsvoices.printable import printable
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -36,7 +37,6 @@ def list_(
     db: Db = None,
 ) -> None:
     """List the dead letters, oldest first."""
-    from newsvoices.runtime.messages import printable
     from newsvoices.store import dead_letters
 
     with _open(db).connect() as connection:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from newsvoices.cli.options import Db, load_settings
+from newsvoices.printable import printable
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -130,6 +131,8 @@ def demo(
     import tempfile
 
     from newsvoices.cli.report import print_report
+    from newsvoices.crawler.lists import Source
+    from newsvoices.crawler.sources import add_feeds
     from newsvoices.demo import NOTICE
     from newsvoices.demo.server import serve_outlets
     from newsvoices.runtime.tasks import until_signal
@@ -139,14 +142,15 @@ def demo(
     _warn(NOTICE, prefix="")
     if outlets_only:
         with serve_outlets(settings.host, settings.port) as feeds:
-            print(*feeds, sep="\n", flush=True)
+            print(*(f"{url}\t{name}" for url, name in feeds.items()), sep="\n", flush=True)
             asyncio.run(until_signal())
         return
     with tempfile.TemporaryDirectory(prefix="newsvoices-demo-") as folder, serve_outlets() as feeds:
         settings = settings.model_copy(update={"db": str(Path(folder, "demo.db")), "proxy": None})
         engine = open_store(settings.db)
         with _dashboard(engine, settings, wanted=not once, notice=NOTICE):
-            _crawl(engine, settings, feeds, once=True)
+            add_feeds(engine, [Source(url, outlet=name) for url, name in feeds.items()])
+            _crawl(engine, settings, (), once=True)
             print()
             print_report(engine, settings)
             if not once:
@@ -184,6 +188,4 @@ def _dashboard(
 
 
 def _warn(text: str, prefix: str = "newsvoices: ") -> None:
-    from newsvoices.runtime.messages import printable
-
     print(prefix + printable(text), file=sys.stderr)

@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from newsvoices.errors import InputError
+from newsvoices.printable import printable
 from newsvoices.schemas.events import Event
 from newsvoices.schemas.faults import DeadLetter
 from newsvoices.stage import Rejected
@@ -54,8 +55,3 @@ def raised(error: Exception) -> Rejected:
         return Rejected("bad_input", str(error))
     place = traceback.extract_tb(error.__traceback__)[-1]
     return Rejected("exception", f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {error}")
-
-
-def printable(text: str) -> str:
-    """Text from outside, made safe for a terminal and for PostgreSQL."""
-    return "".join(char if char.isprintable() else " " for char in text)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from newsvoices.runtime.messages import printable
+from newsvoices.printable import printable
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,6 @@ import structlog
 from aiohttp import web
 
 from newsvoices.errors import UsageError
-from newsvoices.runtime.kafka.connection import broker_failed
 from newsvoices.runtime.kafka.topics import open_cluster
 from newsvoices.runtime.outages import describe
 from newsvoices.runtime.upkeep import measure_store
@@ -64,8 +63,6 @@ class Health:
                         self.broker_found.set()
                         await asyncio.sleep(PROBE_SECONDS)
             except Exception as error:
-                if not broker_failed(error):
-                    raise
                 self._note("broker", error)
             await asyncio.sleep(1)
 

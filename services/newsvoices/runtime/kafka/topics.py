@@ -10,6 +10,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import (
+    GroupCoordinatorNotAvailableError,
     KafkaConnectionError,
     KafkaError,
     TopicAlreadyExistsError,
@@ -62,12 +63,21 @@ class Cluster:
             if missing := [name for name in names if name not in present]:
                 raise UnknownTopicOrPartitionError(f"{missing[0]} does not exist; run `newsvoices topics`")
             partitions = [TopicPartition(name, number) for name in names for number in range(present[name])]
-            committed = await self._admin.list_consumer_group_offsets(service.group(prefix), partitions=partitions)
+            committed = await self._committed(service.group(prefix), partitions)
             first, end = await self._reader.beginning_offsets(partitions), await self._reader.end_offsets(partitions)
             lags[service.name] = sum(
                 max(0, end[each] - max(first[each], committed[each].offset)) for each in partitions
             )
         return lags
+
+    async def _committed(self, group: str, partitions: list[Any]) -> Any:
+        # While a new broker loads its groups, it names no coordinator, and then aiokafka gives no offsets.
+        async with asyncio.timeout(REQUEST_SECONDS):
+            while True:
+                with contextlib.suppress(GroupCoordinatorNotAvailableError):
+                    if offsets := await self._admin.list_consumer_group_offsets(group, partitions=partitions):
+                        return offsets
+                await asyncio.sleep(0.2)
 
     async def _partitions(self) -> dict[str, int]:
         # Asking for topics by name would make a broker create them, with its own defaults.
