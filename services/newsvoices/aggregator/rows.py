@@ -68,7 +68,7 @@ def recount(connection: sa.Connection, numbers: Collection[int]) -> None:
     for chunk in chunks(load(connection, numbers)):
         tagged = {stored.row.number: stored.event for stored in chunk}
         corrected = {number: corrections.apply(event) for number, event in tagged.items()}
-        rows = [{"which": number, **_counts(number, event)} for number, event in corrected.items()]
+        rows = [{"which": number, **_counts(event)} for number, event in corrected.items()]
         connection.execute(articles.update().where(articles.c.number == sa.bindparam("which")), rows)
         _index_people(connection, tagged, tagged, corrected)
     summaries.recompute(connection, numbers)
@@ -89,12 +89,12 @@ def _row(entry: Entry, corrected: TaggedArticle | None) -> dict[str, Any]:
         "section": entry.section,
         "twin": False,
         "rank": digest(capture.article_id) >> 32,
-        **_counts(entry.number, corrected),
+        **_counts(corrected),
     }
     if isinstance(event, UncountedPage):
         day = event.date or capture.feed_date
         return row | {"day": day, "reason": _storable(event.reason), "models": None, "alias": None, "headline": b""}
-    headline = [(key(word), entry.number) for word in dict.fromkeys(words(event.article.title or ""))]
+    headline = [(key(word), 0) for word in dict.fromkeys(words(event.article.title or ""))]
     return row | {
         "day": event.article.date or capture.feed_date,
         "reason": None if event.voices else "unsupported_language",
@@ -114,14 +114,14 @@ def _storable(text: str | None) -> str | None:
     return text.replace("\0", "") if text else None
 
 
-def _counts(number: int, corrected: TaggedArticle | None) -> dict[str, Any]:
+def _counts(corrected: TaggedArticle | None) -> dict[str, Any]:
     """The columns that a correction can change."""
     if corrected is None:
         return {**dict.fromkeys(COUNTS, 0), "byline": None, "quoted": b""}
     voices = corrected.voices or Voices()
     quotes = quotes_of_sources(voices)
     quoted = [
-        (key(source.name), number, min(quotes[place], 0xFFFF), GENDERS.index(source.gender))
+        (key(source.name), 0, min(quotes[place], 0xFFFF), GENDERS.index(source.gender))
         for place, source in enumerate(voices.sources)
         if source.name
     ]

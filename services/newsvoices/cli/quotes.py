@@ -1,6 +1,5 @@
 """`quotes` and `export`: what stands behind a figure."""
 
-import json
 from typing import Annotated, Literal
 
 import typer
@@ -43,7 +42,7 @@ def quotes(
     )
     found = [evidence.article(engine, one) for one in ids]
     if format_ == "json":
-        return write([json.dumps([one.model_dump(mode="json", exclude={"text"}) for one in found], indent=2), "\n"])
+        return print_json([one.model_dump(exclude={"text"}) for one in found])
     for one in found:
         say(f"{one.day or 'undated'}  {one.outlet}  {one.title or ''}")
         say(f"{one.article_id}  {one.url or ''}")

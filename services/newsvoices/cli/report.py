@@ -13,7 +13,7 @@ from newsvoices.errors import UsageError
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
-    from newsvoices.indicators.answers import Report, Row
+    from newsvoices.indicators.answers import Comparison, Report, Row
     from newsvoices.settings import Settings
 
 app = typer.Typer()
@@ -60,6 +60,7 @@ def compare(
     second: Side,
     filters: Filters,
     rule: RuleName = "sources",
+    by: Annotated[Literal["day", "week", "month", "year"] | None, typer.Option(help="Compare in each period.")] = None,
     format_: Annotated[Literal["table", "json"], typer.Option("--format", help="The form.")] = "table",
     db: Db = None,
 ) -> None:
@@ -67,21 +68,30 @@ def compare(
     from newsvoices.indicators import report
     from newsvoices.indicators.queries import Query, parse
 
-    sides = [parse(Query, rule=rule, **filters | _side(side)) for side in (first, second)]
-    answer = report.compare(store(db), sides[0], sides[1], sides[0].rule, trusted=True)
+    one, other = (parse(Query, rule=rule, **filters | _side(side)) for side in (first, second))
+    if by:
+        answers = report.compare_over_time(store(db), one, other, by, one.rule)
+    else:
+        answers = [report.compare(store(db), one, other, one.rule, trusted=True)]
     if format_ == "json":
-        print_json(answer)
-        return
-    print_table(("", *_FIGURES), [(first, *_figures(answer.first)), (second, *_figures(answer.second))])
+        print_json(answers if by else answers[0])
+    elif by:
+        rows = [
+            (each.period, percent(each.first.share_women), percent(each.second.share_women), _change(each))
+            for each in answers
+        ]
+        print_table((by, first, second, "second minus first"), rows)
+    else:
+        print_table(("", *_FIGURES), [(first, *_figures(answers[0].first)), (second, *_figures(answers[0].second))])
+        print()
+        say(f"{second} minus {first}: {_change(answers[0])}")
+
+
+def _change(answer: "Comparison") -> str:
     if answer.difference is None or answer.ci_low is None or answer.ci_high is None:
-        say("\nThere is no difference to give, since one side has no share.")
-        return
-    print()
-    say(
-        f"{second} minus {first}: {100 * answer.difference:+.1f} points"
-        f" (95% interval {100 * answer.ci_low:+.1f} to {100 * answer.ci_high:+.1f})."
-        f" Chance {'could' if answer.ci_low <= 0 <= answer.ci_high else 'is unlikely to'} explain it."
-    )
+        return "one side has no share"
+    low, high = 100 * answer.ci_low, 100 * answer.ci_high
+    return f"{100 * answer.difference:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
 def _side(text: str) -> Filters:

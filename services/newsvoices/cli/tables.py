@@ -3,14 +3,11 @@
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from newsvoices.errors import UsageError
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
@@ -48,9 +45,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], texts: 
         print("  ".join(cells).rstrip())
 
 
-def print_json(answer: "BaseModel") -> None:
-    """Indented."""
-    write([answer.model_dump_json(indent=2) + "\n"])
+def print_json(answer: object) -> None:
+    """Answers, or lists of them."""
+    from pydantic_core import to_json
+
+    write([to_json(answer, indent=2).decode(), "\n"])
 
 
 def write(pieces: Iterable[str], path: Path | None = None, encoding: str = "utf-8") -> None:

@@ -107,6 +107,7 @@ class Comparison(Answer):
     """The share of women in the second selection minus that in the first."""
 
     rule: Rule
+    period: str | None = _absent()
     first: Row
     second: Row
     difference: float | None

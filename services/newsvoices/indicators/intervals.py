@@ -27,8 +27,8 @@ def share(articles: float, part: float, whole: float, part2: float, cross: float
         return None
     value = part / whole
     spread = value * (1 - value)
-    # One more article, at its most one-sided, keeps a few articles that happen to agree from looking certain.
-    scatter = max(part2 - 2 * value * cross + value**2 * whole2, 0) + spread * whole2 / articles
+    # One more article, as variable as any can be, keeps a few articles that happen to agree from looking certain.
+    scatter = max(part2 - 2 * value * cross + value**2 * whole2, 0) + whole2 / articles / 4
     return _wilson(value, whole**2 * (spread / scatter if spread else 1 / whole2))
 
 

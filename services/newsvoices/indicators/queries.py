@@ -49,6 +49,16 @@ def _keywords(given: Any) -> Any:
     )
 
 
+def _day(given: Any) -> Any:
+    """Pydantic would read digits alone as seconds since 1970."""
+    if not isinstance(given, str):
+        return given
+    try:
+        return dt.date.fromisoformat(given.strip()) if given.strip() else None
+    except ValueError:
+        raise ValueError("not a day; write it as 2025-03-31") from None
+
+
 Text = Annotated[str, Field(max_length=300), AfterValidator(_printable)]
 _Values, _Keywords = BeforeValidator(_values), BeforeValidator(_keywords)
 _Optional = BeforeValidator(lambda given: given.strip() or None if isinstance(given, str) else given)
@@ -73,9 +83,9 @@ class Selection(Request):
     """Sections of the common list."""
     byline: Annotated[tuple[Byline, ...], _Keywords] = ()
     """The gender of the people in the byline; `none` when it names no person."""
-    since: Annotated[dt.date | None, _Optional] = None
+    since: Annotated[dt.date | None, BeforeValidator(_day)] = None
     """The first day of publication."""
-    until: Annotated[dt.date | None, _Optional] = None
+    until: Annotated[dt.date | None, BeforeValidator(_day)] = None
     """The last day of publication."""
     headline: Annotated[Text | None, _Optional] = None
     """Whole words that are all in the headline, whatever their case and accents. Needs a token."""
@@ -160,6 +170,4 @@ def parse(kind: type[Asked], **given: Any) -> Asked:
     except ValidationError as error:
         fault = error.errors()[0]
         cause = fault["msg"].removeprefix("Value error, ")
-        if fault["type"].startswith("date"):
-            cause = "not a day; write it as 2025-03-31"
         raise UsageError(f"{fault['loc'][0]} {fault['input']!r}: {cause}" if fault["loc"] else cause) from None

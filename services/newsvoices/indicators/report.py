@@ -13,6 +13,7 @@ from newsvoices.errors import UsageError
 from newsvoices.indicators import coverage, intervals, privacy
 from newsvoices.indicators.answers import Choices, Comparison, Report, Row
 from newsvoices.indicators.grouping import Grouping
+from newsvoices.indicators.periods import PERIODS
 from newsvoices.indicators.queries import Dimension, Query, Rule, Selection, TokenNeeded
 from newsvoices.indicators.selection import Places, Selected, listings
 from newsvoices.store import summaries
@@ -34,7 +35,7 @@ def compare(
     engine: sa.Engine, first: Selection, second: Selection, rule: Rule = "sources", *, trusted: bool
 ) -> Comparison:
     """How much higher the share of women is in the second selection than in the first."""
-    queries = [Query(**side.model_dump(include=set(Selection.model_fields)), rule=rule) for side in (first, second)]
+    queries = [_query(side, rule=rule) for side in (first, second)]
     for query in queries:
         _admit(query, trusted)
     with engine.connect() as connection, summaries.current(connection, *listings(*queries)) as summary:
@@ -62,6 +63,24 @@ def compare(
     )
 
 
+def compare_over_time(
+    engine: sa.Engine, first: Selection, second: Selection, by: Dimension, rule: Rule = "sources"
+) -> list[Comparison]:
+    """The same for each day, week, month or year in which either side has articles. It needs a token."""
+    if by not in PERIODS:
+        raise UsageError(f"by {by!r}: a comparison can be split only by {', '.join(PERIODS)}")
+    reports = [report(engine, _query(side, rule=rule, by=[by]), trusted=True) for side in (first, second)]
+    periods = {(row.start, row.end, getattr(row, by)) for one in reports for row in one.rows if row.start and row.end}
+    comparisons = []
+    for start, end, label in sorted(periods):
+        one, other = (
+            side.model_copy(update={"since": max(start, side.since or start), "until": min(end, side.until or end)})
+            for side in (first, second)
+        )
+        comparisons.append(compare(engine, one, other, rule, trusted=True).model_copy(update={"period": label}))
+    return comparisons
+
+
 def choices(engine: sa.Engine) -> Choices:
     """The outlets, groups, languages, sections and days that the store holds."""
     with engine.connect() as connection, summaries.current(connection) as summary:
@@ -78,6 +97,10 @@ def choices(engine: sa.Engine) -> Choices:
             sections=present("section"),
             **_days(selected, places),
         )
+
+
+def _query(selection: Selection, **rest: Any) -> Query:
+    return Query(**rest).model_copy(update={name: getattr(selection, name) for name in Selection.model_fields})
 
 
 def _admit(selection: Selection, trusted: bool) -> None:

@@ -24,7 +24,7 @@ BLOCK = 1024
 UNKNOWN = "unknown"
 
 Listing = Literal["quoted", "headline"]
-"""What an article has several of. Each entry's `number` is its article's."""
+"""What an article has several of. An entry's `number` is 0 in its article's row, and the article's in a block."""
 
 ENTRIES: dict[Listing, np.dtype[np.void]] = {
     "quoted": np.dtype([("key", "<i8"), ("number", "<i4"), ("quotes", "<u2"), ("gender", "<u2")]),
@@ -58,8 +58,14 @@ def _block(columns: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
         [story or 0 for story in columns["story"]],
     ]
     cells[:, cells[_COLUMNS["standing"]] == Standing.ERASED] = 0
-    listings = {name: b"".join(columns[name]) for name in ENTRIES}
+    listings = {name: _listing(kind, columns[name], columns["number"]) for name, kind in ENTRIES.items()}
     return {"stamp": secrets.randbits(63), "labels": list(labels), "cells": zlib.compress(cells.data, 1), **listings}
+
+
+def _listing(kind: np.dtype[np.void], packed: Sequence[bytes], numbers: Sequence[int]) -> bytes:
+    entries = np.frombuffer(bytearray().join(packed), kind)
+    entries["number"] = np.repeat(numbers, [len(one) // kind.itemsize for one in packed])
+    return entries.tobytes()
 
 
 class Summary:

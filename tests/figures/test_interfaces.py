@@ -1,0 +1,115 @@
+"""The command line and Python, as their users call them."""
+
+import csv
+import io
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from newsvoices.cli import app
+from newsvoices.errors import UsageError
+from newsvoices.library import Store
+from tests.support.articles import filler, tagged, uncounted
+
+
+@pytest.fixture
+def run(store_url, write):
+    """Runs a command in this process, on a small store, and returns what it printed."""
+    write(
+        *(tagged(n, "FM"[n % 2 :], outlet="AB"[n % 2], day=f"2025-0{n % 3 + 1}-10", posts=1) for n in range(24)),
+        uncounted("walled", outlet="A"),
+    )
+
+    def run(*args):
+        result = CliRunner().invoke(app, [*map(str, args), "--db", store_url], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_json_csv_table_and_python_give_the_same_figures(run, store_url):
+    options = ("--by", "outlet,month", "--since", "2025-02-01", "--rule", "quotes")
+    printed = json.loads(run("report", *options, "--format", "json"))
+    with Store(store_url) as store:
+        assert printed == store.report("quotes", "outlet,month", since="2025-02-01").model_dump(mode="json")
+    names = ["outlet", "month", "articles", "women", "men", "other", "unknown", "share_women", "ci_low", "ci_high"]
+    expected = [[str(row[name]) for name in names] for row in printed["rows"]]
+    assert expected[0][:8] == ["A", "2025-02", "4", "4", "4", "0", "0", "0.5"]
+    assert [[row[name] for name in names] for row in table(run("report", *options, "--format", "csv"))] == expected
+    assert [line.split()[:7] for line in run("report", *options).splitlines()[3:7]] == [row[:7] for row in expected]
+
+
+def test_compare_takes_outlets_periods_and_filters(run, store_url):
+    assert "B minus A: -50.0 points" in run("compare", "A", "B")
+    printed = json.loads(run("compare", "2025-01", "outlet=B;since=2025-02-01", "--format", "json"))
+    with Store(store_url) as store:
+        expected = store.compare({"until": "2025-01-31"}, {"outlet": "B", "since": "2025-02-01"})
+    assert (printed["first"]["articles"], printed["ci_low"]) == (8, expected.ci_low)
+    over_time = json.loads(run("compare", "A", "B", "--by", "month", "--format", "json"))
+    assert [(one["period"], one["first"]["articles"], one["difference"]) for one in over_time] == [
+        (month, 4, -0.5) for month in ("2025-01", "2025-02", "2025-03")
+    ]
+
+
+def test_editor_finds_a_quote_corrects_it_and_undoes_that(run):
+    assert "Jon Arana (M, pronoun): We will open" in run("quotes", "--outlet", "B", "--limit", 1)
+    run("correct", "gender", "Jon Arana", "f", "--outlet", "B")
+    assert table(run("report", "--format", "csv"))[0]["women"] == "24"
+    run("correct", "undo", 1)
+    assert "Jon Arana has gender F at B" in run("correct", "history")
+    assert run("quotes", "--top").splitlines()[1].split() == ["Jon", "Arana", "M", "24", "24", "66.7%"]
+    with pytest.raises(UsageError, match="--yes"):
+        run("erase", "person", "Jon Arana")
+    run("erase", "person", "Jon Arana", "--yes")
+    assert "Arana" not in run("export", "quotes")
+
+
+def test_researcher_audits_and_exports_the_method(run, tmp_path):
+    path = tmp_path / "sheet.csv"
+    run("audit", "draw", "--size", 5, "--outlet", "A")
+    run("audit", "sheet", 1, "-o", path)
+    with pytest.raises(UsageError, match="may hold labels"):
+        run("audit", "sheet", 1, "-o", path)
+    path.write_bytes(path.read_bytes().replace(b",F,", b",F,F").replace(b",M,", b",M,M"))
+    assert "5 of 5" in run("audit", "load", 1, path)
+    assert "said Ana Ruiz" in run("audit", "text", 1, 5)
+    assert "Corrected: 50.0%" in run("audit", "result", 1)
+    method = run("export", "method", "--outlet", "A", "--audit", 1)
+    for fact in ("12 articles", "tagger 1", "outlet (A)", "paywalled: 1", "5 articles drawn at random from 12"):
+        assert fact in method
+
+
+def test_exports_add_up_to_the_figure_and_hold_no_full_text(run, write, store_url):
+    write(*(tagged(f"wire{n}", "F", body=filler("wire")) for n in range(3)))
+    for stories in ("copies", "once"):
+        (figure,) = table(run("export", "figures", "--stories", stories))
+        rows = [
+            json.loads(line)
+            for line in run("export", "articles", "--stories", stories, "--format", "jsonl").splitlines()
+        ]
+        assert (len(rows), sum(row["women"] for row in rows)) == (int(figure["articles"]), int(figure["women"]))
+    assert filler("wire")[:40] not in run("export", "articles") + run("export", "quotes")
+    with Store(store_url) as store:
+        assert len(table(run("export", "quotes"))) == len(list(store.quotes())) == 39
+        assert len(list(store.articles(outlet="B"))) == 12
+
+
+def test_publishers_text_stays_text_in_spreadsheets_and_terminals(run, write):
+    write(
+        tagged("x", "F", outlet="@SUM(1)\x1b[2J", title=' =HYPERLINK("x")', said="-1+1\x1b]0;x\x07", day="2026-01-01")
+    )
+    (article,), (quote,) = (table(run("export", what, "--since", "2026-01-01")) for what in ("articles", "quotes"))
+    assert [cell[0] for cell in (article["outlet"], article["title"], quote["text"])] == ["'"] * 3
+    assert "\x1b" not in run("report", "--by", "outlet") + run("quotes") + run("export", "quotes")
+
+
+def test_bad_call_gives_one_line_and_status_2(cli):
+    result = cli("report", "--by", "colour")
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert "'outlet'" in result.stderr

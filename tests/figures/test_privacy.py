@@ -1,0 +1,61 @@
+import pytest
+
+from newsvoices.indicators.queries import Selection, TokenNeeded
+from newsvoices.indicators.report import compare
+from tests.support.articles import filler, tagged
+
+
+@pytest.fixture
+def fill(write):
+    """Takes pairs of a number of articles and their fields."""
+
+    def fill(*groups):
+        write(*(tagged((g, n), "FM", **fields) for g, (size, fields) in enumerate(groups) for n in range(size)))
+
+    return fill
+
+
+@pytest.mark.parametrize("given", [{"headline": "story"}, {"author": "Ana Ruiz"}, {"source": "Ana Ruiz"}])
+def test_filter_by_headline_or_person_needs_a_token(engine, fill, ask, given):
+    fill((20, {"authors": "F"}))
+    assert ask(**given).rows[0].articles == 20
+    with pytest.raises(TokenNeeded):
+        ask(trusted=False, **given)
+    with pytest.raises(TokenNeeded):
+        compare(engine, Selection(), Selection(**given), trusted=False)
+
+
+def test_ten_articles_are_open_and_nine_are_not(engine, fill, ask):
+    fill((10, {"outlet": "A"}), (9, {"outlet": "B"}), (9, {"outlet": "C"}))
+    report = ask(trusted=False, by="outlet")
+    assert (report.rows, report.withheld) == (ask(by="outlet").rows[:1], 2)
+    report = ask(trusted=False, outlet="B")
+    assert (report.rows, report.withheld, report.first_day) == ([], 1, None)
+    with pytest.raises(TokenNeeded):
+        compare(engine, Selection(outlet="A"), Selection(outlet="B"), trusted=False)
+
+
+def test_small_row_cannot_be_had_from_the_total_minus_the_others(fill, ask):
+    fill((30, {"outlet": "A"}), (12, {"outlet": "B"}), (1, {"outlet": "C"}))
+    assert [row.outlet for row in ask(trusted=False, by="outlet").rows] == ["A"]
+    assert ask(trusted=False).rows[0].articles == 43
+
+
+def test_small_cell_cannot_be_had_from_either_margin(fill, ask):
+    sizes = {("A", "en"): 1, ("A", "es"): 20, ("B", "en"): 20, ("B", "es"): 30, ("C", "en"): 40, ("C", "es"): 40}
+    fill(*((size, {"outlet": outlet, "lang": lang}) for (outlet, lang), size in sizes.items()))
+    shown = {(row.outlet, row.language) for row in ask(trusted=False, by="outlet,language").rows}
+    assert not shown & {("A", "en"), ("A", "es"), ("B", "en")}
+    assert ("C", "en") in shown
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"language": "en"}, {"since": "2025-03-01"}, {"outlet": ["A", "C"]}, {"stories": "once"}],
+    ids=lambda given: next(iter(given)),
+)
+def test_answer_that_differs_from_an_open_one_by_a_few_articles_is_withheld(fill, ask, given):
+    odd = {"outlet": "C", "lang": "es", "day": "2025-02-01", "body": filler("wire")}
+    fill((20, {"outlet": "A"}), (20, {"outlet": "B"}), (2, odd))
+    assert ask(**given).rows[0].articles >= 20
+    assert ask(trusted=False, **given).rows == []
