@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from newsvoices.cli.options import Db, Jsonl, load_settings
+from newsvoices.cli.filters import store
+from newsvoices.cli.options import Db, Jsonl
 from newsvoices.cli.rows import Row, answer, print_rows, read_rows
 from newsvoices.errors import UsageError
 
@@ -42,13 +43,14 @@ def corpus(
     """Build a cross-topic corpus from the store, or from the stories in a file."""
     from newsvoices.style.corpus import Sizes, build_corpus
     from newsvoices.style.files import read_corpus, write_corpus
-    from newsvoices.style.stories import Story, stored_stories
+    from newsvoices.style.stored import stored_stories
+    from newsvoices.style.stories import Story
 
     if jsonl and db:
         raise UsageError("give either --jsonl or --db")
     if jsonl and Path(jsonl).resolve() == output.resolve():
         raise UsageError(f"{output}: the corpus would replace its stories; name another file")
-    stories, faults = read_corpus(jsonl, Story) if jsonl else (stored_stories(load_settings(db=db).db), [])
+    stories, faults = read_corpus(jsonl, Story) if jsonl else (stored_stories(store(db)), [])
     sizes = Sizes(stories=min_stories, author=min_characters, training=min_training)
     built = build_corpus(stories, sizes, seed, lang and lang.lower())
     checksum = write_corpus(output, built.jsonl())

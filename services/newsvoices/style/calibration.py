@@ -1,7 +1,5 @@
 """Turns scores into probabilities, and decides which answers are sure, from texts that were held out."""
 
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
@@ -34,7 +32,7 @@ class Calibration(Frozen):
     """The best author must score this in their own right, and not merely beat the others."""
 
     @classmethod
-    def learn(cls, scores: Scores, labels: Indices) -> Self:
+    def learn(cls, scores: Scores, labels: Indices) -> "Calibration":
         """Fits the probabilities by maximum likelihood, and then the thresholds."""
         plain = cls._likeliest(scores, labels)
         probabilities = plain.probabilities(scores)
@@ -46,14 +44,14 @@ class Calibration(Frozen):
         return plain.model_copy(update={"sure_probability": threshold, "sure_match": weak})
 
     @classmethod
-    def _likeliest(cls, scores: Scores, labels: Indices) -> Self:
+    def _likeliest(cls, scores: Scores, labels: Indices) -> "Calibration":
         # As in Platt scaling, one imagined miss keeps a few right answers from giving certainty.
         miss = 1 / (len(labels) + 2)
         step = min(scores[..., 0].size // _MOST_SCORES + 1, len(labels))
         sample, truth = scores[::step].astype(float), labels[::step]
         spreads = sample.std(axis=1).mean(axis=0) + 1e-6
 
-        def candidate(values: Floats) -> Self:
+        def candidate(values: Floats) -> "Calibration":
             return cls(weights=tuple(values[2:] / spreads), doubt=values[0], flatness=values[1])
 
         def loss(values: Floats) -> float:
@@ -76,7 +74,8 @@ class Calibration(Frozen):
         """Whether each text's best author passes both thresholds."""
         if self.sure_probability is None:
             return np.zeros(len(scores), bool)
-        return (self.probabilities(scores).max(1) >= self.sure_probability) & (self._match(scores) >= self.sure_match)
+        probable: NDArray[np.bool_] = self.probabilities(scores).max(1) >= self.sure_probability
+        return probable & (self._match(scores) >= self.sure_match)
 
 
 def _safe_probability(claimed: Floats, right: NDArray[np.bool_]) -> float | None:

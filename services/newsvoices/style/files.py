@@ -1,6 +1,5 @@
 """Reads corpora from JSON Lines or from CSV, as CCTAA is, and writes them with a checksum."""
 
-import csv
 import gzip
 import hashlib
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from newsvoices.cli.rows import Row, read_rows
+from newsvoices.crawler.spreadsheets import lines_of, read_table
 from newsvoices.errors import InputError, UsageError
 from newsvoices.style.texts import Passage
 
@@ -32,22 +32,21 @@ def read_corpus(source: str, kind: type[Kind]) -> tuple[list[Kind], list[Row]]:
     return usable, faults
 
 
-def _csv_rows(path: Path) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
+def _csv_rows(path: Path) -> Iterator[Row | InputError]:
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            header = next((line for line in file if "author" in line.lower() and "text" in line.lower()), None)
-            if header is None:
-                raise UsageError(f'{path}: no header row; name the columns "author" and "text"')
-            separator = max(",;\t", key=header.count)
-            names = [name.strip().lower() for name in next(csv.reader([header], delimiter=separator))]
-            for cells in csv.reader(file, delimiter=separator):
-                if any(cell.strip() for cell in cells):
-                    yield dict(zip(names, cells, strict=False))
+        with path.open("rb") as file:
+            table = read_table(lines_of(file), (), {"author": "author", "text": "text"})
+            if len(table.columns) < 2:
+                raise UsageError(f'{path}: needs the columns "author" and "text" (found: {table.describe()})')
+            names = [name.lower() for name in table.header]
+            for line, cells in table.rows:
+                yield (
+                    dict(zip(names, cells, strict=False))
+                    if isinstance(cells, list)
+                    else InputError(f"line {line}: {cells}")
+                )
     except OSError as error:
         raise UsageError(f"{path}: cannot be read ({error.strerror})") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path}: not in UTF-8; save it as CSV in UTF-8") from None
 
 
 def write_corpus(path: Path, jsonl: bytes) -> str:

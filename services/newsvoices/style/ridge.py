@@ -99,4 +99,4 @@ def solve(gram: Matrix, labels: Indices, groupings: Sequence[list[Indices]]) -> 
 
 def _balanced(scores: Matrix, sizes: Matrix) -> Matrix:
     """Keeps prolific authors from drawing every doubtful text."""
-    return scores / np.sqrt(sizes)
+    return (scores / np.sqrt(sizes)).astype(np.float32)

@@ -11,12 +11,12 @@ from newsvoices.style.ngrams import UNSPACED
 _SPACED_LETTER = rf"[^\W\d_{UNSPACED}]"
 _BYLINE_LENGTH = 100
 _BRACKETED = re.compile(r"[(（\[【][^()（）\[\]【】]{1,300}[)）\]】]")
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{0,64}@[\w-]+(?:\.[\w-]+)*", re.ASCII)
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{0,64}@[A-Za-z_][\w-]*(?:\.[\w-]+)*", re.ASCII)
 _SENTENCE_END = re.compile(r"[.!?。！？][\"”»]?$")
 _DASH = r"\s*\.?\s*[-\u2013—]+\s*"
 _PLACE = r"(?P<place>[^\W\d][^\d,()\n]{1,30}?)"
 _WIRE_DATELINE = re.compile(rf"{_PLACE}(?:,[^()\n]{{1,30}})?\s*\([^\W\d][\w/ ]{{1,20}}\){_DASH}")
-_BARE_DATELINE = re.compile(rf"{_PLACE}(?:,[^,()\n]{{1,20}}){{0,2}}(?:\s+[-\u2013—]+\s*|\s*(?:—|--|\.-)\s*)")
+_BARE_DATELINE = re.compile(rf"{_PLACE}(?:,[^,()\n]{{1,20}}){{0,2}}(?: +[-\u2013—]+ *| *(?:—|--|\.-) *)")
 
 
 class _Folding(dict[int, str]):
@@ -69,24 +69,29 @@ def remove_signatures(text: str, author: str) -> tuple[str, str | None]:
         return bool(own.search(fold(part)) or credit.match(fold(part)))
 
     def is_byline(line: str) -> bool:
-        sentence = _SENTENCE_END.search(line) and len(line) > 2 * len(author) + 10
-        return len(line) <= _BYLINE_LENGTH and not sentence and is_credit(line)
+        if _SENTENCE_END.search(line):
+            return len(line) <= 2 * len(author) + 10 and bool(own.search(fold(line)))
+        return len(line) <= _BYLINE_LENGTH and is_credit(line)
 
     text = _ADDRESS.sub("", _BRACKETED.sub(lambda found: "" if is_credit(found[0]) else found[0], text))
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     kept = [line for place, line in enumerate(lines) if 3 <= place < len(lines) - 3 or not is_byline(line)]
     text, place = _remove_dateline("\n".join(kept))
     # A surname alone, as in "Doe reported from Lima", gives its owner away too.
-    if len(words := author.split()) > 1 and len(surname := name_key(words[-1])) > 2:
-        text = _cut(text, re.compile(f"{own.pattern}|{_whole(surname, surname)}"))
+    *given, surname = author.split()
+    if given and len(surname) > 2:
+        text = re.sub(
+            _whole(f"(?={re.escape(surname[0].upper())})(?i:{re.escape(surname)})", surname), "", _cut(text, own)
+        )
     return text, place
 
 
 def _remove_dateline(text: str) -> tuple[str, str | None]:
     local = (pattern for table in languages.tables("style").values() for pattern in table.get("datelines", []))
     found = next(filter(None, (re.match(pattern, text) for pattern in local)), None) or _WIRE_DATELINE.match(text)
-    if not found and (bare := _BARE_DATELINE.match(text)) and bare["place"].isupper():
-        found = bare
+    if not found and (bare := _BARE_DATELINE.match(text)):
+        opens_sentence = not text[bare.end() :][:1].islower()
+        found = bare if bare["place"].isupper() or (bare["place"].istitle() and opens_sentence) else None
     return (text[found.end() :].lstrip(), found.groupdict().get("place") or None) if found else (text, None)
 
 

@@ -34,13 +34,14 @@ class Story(Passage):
 
     @property
     def author(self) -> str:
-        """The first name in the byline."""
-        return self.authors[0].name
+        """The name in reading order: "Doe, Jane" and "Jane Doe, Lima" are both Jane Doe."""
+        first, _, rest = (part.strip() for part in self.authors[0].name.partition(","))
+        return first if _FULL_NAME.search(first) else f"{rest} {first}".strip()
 
     @property
     def has_one_author(self) -> bool:
         """Whether the byline is one person. "Doe, Jane" is, and "Jane Doe, Li Wei" is not."""
         if len(self.authors) != 1 or self.authors[0].kind != "person" or not any(map(str.isalpha, self.author)):
             return False
-        full_names = sum(bool(_FULL_NAME.search(part)) for part in _JOINERS.split(self.author))
+        full_names = sum(bool(_FULL_NAME.search(part)) for part in _JOINERS.split(self.authors[0].name))
         return full_names < 2 and not _UNSPACED_PAIR.search(self.author)

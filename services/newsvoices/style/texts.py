@@ -21,6 +21,7 @@ Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
 Lowered = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 Language = Annotated[Lowered, AfterValidator(lambda tag: tag.replace("_", "-").partition("-")[0])]
 
+MOST_CHARACTERS = 1_000_000
 _SPLITS = {"training": "train", "dev": "validation", "val": "validation", "valid": "validation", "testing": "test"}
 _RUNS = 4
 
@@ -30,7 +31,7 @@ class Passage(Frozen):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=1_000_000)]
+    text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MOST_CHARACTERS)]
 
     @field_validator("*")
     @classmethod

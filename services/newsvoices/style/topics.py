@@ -1,6 +1,7 @@
 """Gives a topic to each text that has no section."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from sklearn.cluster import KMeans
@@ -35,4 +36,4 @@ def assign_topics(texts: Sequence[str], sections: Sequence[str | None], seed: in
 
 def _terms(text: str) -> list[str]:
     words = [token for token in tokens(text.lower()) if token.isalpha()]
-    return [*words, *map(" ".join, zip(words, words[1:], strict=False))]
+    return [*words, *map(" ".join, pairwise(words))]

@@ -1,0 +1,1 @@
+"""Fine-tunes a transformer to tell authors apart."""
