@@ -135,6 +135,11 @@ def test_quoted_or_mentioned_member_is_not_the_author(borrowed):
     assert all(text.endswith(wanted) for (_, text), wanted in zip(found, TEXTS, strict=False))
 
 
+def test_links_in_the_header_of_a_post_are_not_headlines():
+    header = '<a href="/p/{n}">Post #{n} of 4</a><a href="/map/{n}">North shore of island {n}</a><a>Quote</a><time>'
+    assert posts(forum(repeat(ANSWER.replace("<time>", header))), THREAD_URL) == first(4)
+
+
 def test_guest_without_a_link_keeps_their_name():
     page = forum(repeat(ANSWER)).replace('<a href="/users/3">quillback</a>', '<b class="guest">quillback</b>')
     assert posts(page, THREAD_URL) == first(4)

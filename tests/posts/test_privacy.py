@@ -1,5 +1,7 @@
+import contextlib
 import zlib
 
+import pytest
 import sqlalchemy as sa
 
 from newsvoices.byline.posts import PostAuthors
@@ -51,9 +53,17 @@ def test_names_reach_the_byline_service_and_go_no_further():
     assert len(bylined.discussion.commenters) == 6
 
 
-def test_no_name_is_in_the_store_or_the_log_but_for_the_raw_page(cli, tmp_path, store_url, engine):
+def as_text(value):
+    with contextlib.suppress(TypeError, zlib.error):
+        value = zlib.decompress(value)
+    return repr(value)
+
+
+@pytest.mark.parametrize(("opted_in", "kept"), [("", []), ("true", NAMES)], ids=["by default", "opted in"])
+def test_only_the_raw_page_keeps_names_unless_the_operator_opts_in(cli, tmp_path, store_url, engine, opted_in, kept):
     (tmp_path / "ferry.html").write_text(commented(count=8), "utf-8")
-    done = cli("import", "ferry.html", "--outlet", "Courier", "--db", store_url, "--workers", "1")
+    env = {"NEWSVOICES_KEEP_COMMENTER_NAMES": opted_in}
+    done = cli("import", "ferry.html", "--outlet", "Courier", "--db", store_url, "--workers", "1", env=env)
     assert done.returncode == 0, done.stderr
     stored = sa.MetaData()
     stored.reflect(engine)
@@ -61,4 +71,7 @@ def test_no_name_is_in_the_store_or_the_log_but_for_the_raw_page(cli, tmp_path, 
         rows = {name: connection.execute(table.select()).mappings().all() for name, table in stored.tables.items()}
     assert [(row["posts"], row["commenters"]) for row in rows["articles"]] == [(8, 6)]
     del rows["pages"]
-    assert names_in(repr(rows) + done.stdout + done.stderr) == []
+    assert (
+        names_in(" ".join(as_text(value) for table in rows.values() for row in table for value in row.values())) == kept
+    )
+    assert names_in(done.stdout + done.stderr) == []

@@ -10,7 +10,7 @@ from newsvoices.extractor.posts.alignment import Alignment
 from newsvoices.extractor.posts.outline import Run
 from newsvoices.extractor.posts.page import COMMENT_MARK, Page
 from newsvoices.extractor.posts.records import Record
-from newsvoices.extractor.posts.wording import is_cue, split_name
+from newsvoices.extractor.posts.wording import WORD, is_cue, split_name
 
 _SAMPLE = 30
 _FEW_WORDS = 20
@@ -78,12 +78,13 @@ def is_signature(page: Page, run: Run) -> bool:
 def _headline(page: Page, alignment: Alignment, position: int, headings: bool) -> str | None:
     """A link to another page that is the point of a record, as in a teaser; with `headings`, any title."""
     body, said = alignment.bodies[position], alignment.said(position)
+    cued = any(is_cue(run.text) for run in alignment.runs[position])
     for run in alignment.runs[position]:
         if run.timed or run.node.quoted or is_cue(run.text) or not _is_phrase(run.text):
             continue
         if headings and run.node.tag in _HEADINGS:
             return run.text
-        leads = not body or run.index <= body[0].index or len(run.text) > said
+        leads = len(run.text) > said or (not cued and run.index <= body[0].index)
         if leads and (link := page.link_of(run)) and not link.same_page(page.link) and not page.is_profile(run):
             return run.text
     return None
@@ -99,7 +100,7 @@ def _may_be_signed(alignment: Alignment, position: int) -> bool:
 
 def _is_phrase(text: str) -> bool:
     """Whether a text is longer than most names, also in a script without spaces."""
-    return text.count(" ") > 2 or len(text) > (30 if max(text) < "\u3000" else 10)
+    return (text.count(" ") > 2 and len(WORD.findall(text)) > 2) or len(text) > (30 if max(text) < "\u3000" else 10)
 
 
 def _is_marked(run: Run, mark: re.Pattern[str]) -> bool:

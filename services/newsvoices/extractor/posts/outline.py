@@ -11,11 +11,12 @@ from newsvoices.extractor.posts.wording import is_time
 
 _UNREAD_TAGS = frozenset({"script", "style", "svg", "select", "textarea", "template", "head", "nav", "iframe", "label"})
 _UNREAD = re.compile(r"signature|pingback|trackback|comment-respond")
-_QUOTE = re.compile(r"(?<![a-z])(?:block|bb)?quote(?!d|able)")
+_QUOTE = re.compile(r"(?<![\w-])(?:[a-z]+[-_]{0,2})?quote(?!d|able)")
+_BODY = re.compile(r"content|text|message|body")
 _ROW_STATE = re.compile(r"\d+|\b(?:odd|even|alt|first|last|active|clearfix)\b(?!-)")
 _SUBJECT_CLASS = re.compile(r"(?<!\S)(?:category|tag|has|no|with|comment-author)-\S+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-BLOCKS = frozenset(
+_BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "footer", "header", "hr", "li"}
     | {"ol", "p", "pre", "section", "table", "td", "th", "tr", "ul", "h1", "h2", "h3", "h4", "h5", "h6"}
 )
@@ -77,7 +78,7 @@ class Outline:
             if (element := next(children, None)) is None:
                 node.end, node.last = len(self.runs), len(self.nodes)
                 stack.pop()
-                if node.tag in BLOCKS:
+                if node.tag in _BLOCKS:
                     self._gap = "\n"
                 if node.parent:
                     self._read(node.element.tail, node.parent)
@@ -100,7 +101,7 @@ class Outline:
         )
         if tag == "a":
             node.link = node
-        elif tag in BLOCKS:
+        elif tag in _BLOCKS:
             self._gap = "\n"
         parent.children.append(node)
         self.nodes.append(node)
@@ -137,5 +138,6 @@ def _read_classes(tag: str, classes: str) -> tuple[str, str, bool, bool]:
     """The label and the marks of an element, whether to leave it unread, and whether it is a quotation."""
     marks = _SUBJECT_CLASS.sub("", _CAMEL.sub("-", classes).lower())
     first = "".join(_ROW_STATE.sub("", classes).split()[:1])
-    quoted = tag == "blockquote" if not marks else tag in BLOCKS and bool(_QUOTE.search(marks))
+    # Some forums put each whole post in a blockquote.
+    quoted = not _BODY.search(marks) if tag == "blockquote" else tag in _BLOCKS and bool(_QUOTE.search(marks))
     return f"{tag}.{first}" if first else tag, marks, bool(_UNREAD.search(marks)), quoted

@@ -10,18 +10,22 @@ from lxml.html import HtmlElement
 
 from newsvoices.extractor.posts.links import Link, read_link
 from newsvoices.extractor.posts.outline import Node, Run, marks_of
-from newsvoices.extractor.posts.wording import count_cues, is_cue
+from newsvoices.extractor.posts.wording import is_cue, repeats_a_cue
 
 Setting = Literal["live", "comments", "discussion"]
 
 COMMENT_MARK = re.compile(r"[ck]omm?ent(?!ary|ator)|iruzkin|reactie|repl(?:y|ies)|org/answer")
 _POST_MARK = re.compile(COMMENT_MARK.pattern + r"|review(?<!preview)(?!e[dr])|discussion|forum|thread(?!s)|opiniones")
-_MEMBER_MARK = re.compile(r"user-?(?:name|info)|nick|poster(?!-im)|member-?(?:name|info)")
+_MEMBER_MARK = re.compile(
+    r"user-?(?:name|info)|nick(?:name)?\b|(?<![\w-])poster(?:[-_]?(?:name|info)|$| )|member-?(?:name|info)"
+)
 _FORUM_MARK = re.compile(r"forum|(?<![a-z-])thread(?![a-z])|viewtopic")
 _LIVE_MARK = re.compile(r"(?<![a-z])(?:live(?!fyre)|lb-|directo(?!r)|minuto)|ticker|commentary|tweet")
 _LIVE_BLOG_MARK = re.compile(r"live[-_]?(?:blog|ticker)")
 _FORUM_HOST = re.compile(r"(?:^|\.)(?:forums?|foros?|community|discuss\w*|boards?|bbs|talk)\..+\.|forums\.|-forum\.")
-_FORUM_PATH = re.compile(r"(?:^|/)(?:(?:forums?|foros?|threads?|(?:view|show)(?:topic|thread))\b(?!-)|topic/\d)")
+_FORUM_PATH = re.compile(
+    r"(?:^|/)(?:(?:forums?|foros?|threads?|(?:view|show)(?:topic|thread))\b(?!-)|(?:topic|discussion|questions)/\d)"
+)
 _MEMBER_PATH = re.compile(r"(?:^|/)(?:u/|users?\b|members?\b|memberlist|usuario|mitglied|membre)")
 _CONTAINERS = ("div", "section", "ol", "ul", "li", "article", "aside", "table", "td", "dl")
 _TEXTS = etree.XPath("descendant::text()", smart_strings=False)
@@ -38,18 +42,23 @@ class Page:
 
     def parts_to_search(self) -> list[HtmlElement]:
         """Where posts could be. Most of a news page is never read, which keeps it cheap."""
-        if self._at_forum or count_cues(_TEXTS(self.tree)) > 1:
+        if self._at_forum or repeats_a_cue(_TEXTS(self.tree)):
             return [self.tree]
-        parts: list[HtmlElement] = []
-        within: set[HtmlElement] = set()
-        members = 0
+        marked, members = [], 0
         for element in self.tree.iter(*_CONTAINERS):
-            post, member = _read_marks(element.get("class"), element.get("id"), element.get("itemtype"))
-            members += member
-            if post and element not in within:
+            if element.keys():
+                post, member = _read_marks(element.get("class"), element.get("id"), element.get("itemtype"))
+                members += member
+                if post:
+                    marked.append(element)
+        if members > 2 or (marked and self.is_forum):
+            return [self.tree]
+        parts, within = [], set(self._around_headline) if marked else set()
+        for element in marked:
+            if element not in within:
                 parts.append(element)
                 within.update(element.iter(*_CONTAINERS))
-        return [self.tree] if members > 2 else parts
+        return parts
 
     @cached_property
     def _around_headline(self) -> set[HtmlElement]:

@@ -27,7 +27,7 @@ def find_replies(page: Page, outline: Outline) -> Alignment | None:
 
 
 def _lone_post(page: Page, outline: Outline, anchors: list[Node]) -> Alignment | None:
-    """The least node around a name that is a post; on a forum, where the title is signed too, the longest."""
+    """The least node around a name that is a post; on a forum, one that answers another, or the longest."""
     around = dict.fromkeys(node for anchor in anchors for node in islice(anchor.lineage(), 1, 8) if node.parent)
     tried = (
         node
@@ -39,7 +39,9 @@ def _lone_post(page: Page, outline: Outline, anchors: list[Node]) -> Alignment |
     )
     alignments = (Alignment(outline, [(node,)]) for node in islice(tried, _MOST_LONE_TRIES))
     posts = (alignment for alignment in alignments if is_lone_post(page, alignment))
-    return max(posts, key=lambda post: post.said(0), default=None) if page.is_forum else next(posts, None)
+    if not page.is_forum:
+        return next(posts, None)
+    return max(posts, key=lambda post: (find_opening(page, post) is not None, post.said(0)), default=None)
 
 
 def _without_strays(alignment: Alignment) -> Alignment:

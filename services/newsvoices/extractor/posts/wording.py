@@ -36,12 +36,18 @@ def introduces_another(text: str) -> bool:
 
 def is_cue(text: str) -> bool:
     """Whether a text is a label such as "Reply", "Posts: 12" or "Re: a title"."""
-    return text.partition(":")[0].strip(_AROUND_CUE).lower() in _phrases("cues")
+    return _label(text) in _phrases("cues")
 
 
-def count_cues(texts: Iterable[str]) -> int:
-    """The number of cues among the texts of a whole page."""
-    return sum(is_cue(text) for text in filterfalse(str.isspace, texts) if len(text) < 200)
+def repeats_a_cue(texts: Iterable[str]) -> bool:
+    """Whether one cue occurs twice among the texts of a page."""
+    labels = map(_label, filterfalse(str.isspace, texts))
+    cues = list(filter(_phrases("cues").__contains__, labels))
+    return len(set(cues)) < len(cues)
+
+
+def _label(text: str) -> str:
+    return text[:200].partition(":")[0].strip(_AROUND_CUE).lower()
 
 
 def is_time(text: str) -> bool:
