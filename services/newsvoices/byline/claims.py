@@ -48,6 +48,11 @@ class Claim:
         """The keys of the names that share a line or a declaration with it."""
         return {name.key for mention in self.mentions for name in mention.siblings}
 
+    @cached_property
+    def origins(self) -> set[str]:
+        """The kinds of metadata that declare it an author."""
+        return {mention.candidate.origin for mention in self.mentions} - {"line", "title"}
+
     def is_declared(self, kind: str) -> bool:
         """Whether structured data calls it a `person`, or an `organisation`."""
         return any(mention.candidate.declared == kind for mention in self.mentions)
@@ -96,24 +101,35 @@ def _names(candidate: BylineCandidate, words: Vocabulary) -> list[Name]:
 
 def _is_plausible(mention: Mention) -> bool:
     """An unmarked run of words needs the shape of a name, and the ranker sees no reader's comment."""
-    name, candidate = mention.name, mention.candidate
-    if candidate.place is None and candidate.origin != "title":
+    name, place = mention.name, mention.candidate.place
+    if place is None and mention.candidate.origin != "title":
         return True
-    if name.marks & Mark.COMMENT.value and candidate.place and candidate.place.from_body_end > 0:
+    if name.marks & Mark.COMMENT.value and place and place.from_body_end > 0:
         return False
-    marked = bool(name.marks & _NEAR_AUTHOR)
     if name.has("unspaced"):
-        alone = len(mention.siblings) <= 4 and name.following[0].text not in (",", "。")
-        return len(name.text) <= 12 and (
-            marked or (name.credit is not None and (alone or name.personal)) or (name.personal and alone)
-        )
+        return _is_plausible_unspaced(mention)
+    signed = bool(name.marks & _NEAR_AUTHOR) or mention.labelled
     if "lower" in name.words[0].kinds:
-        return len(name.words) <= 2 and (marked or mention.labelled or name.collective)
-    if marked or name.credit in ("writing", "by", "source", *_OTHER_CREDITS) or name.collective:
+        return len(name.words) <= 2 and (signed or name.collective or name.credit == "source")
+    if signed or name.collective or name.credit in ("source", *_OTHER_CREDITS):
         return True
-    return len(name.words) <= 4 and (
-        name.personal or (len(mention.siblings) <= 3 and "lower" not in name.following[0].kinds)
-    )
+    following = name.following[0].kinds
+    starts_sentence = "lower" in following and "conjunctions" not in following
+    return len(name.words) <= 4 and (name.personal or (len(mention.siblings) <= 3 and not starts_sentence))
+
+
+def _is_plausible_unspaced(mention: Mention) -> bool:
+    """Chinese has no capitals, and its word for a reporter also starts ordinary sentences."""
+    name, following = mention.name, mention.name.following[0]
+    if len(name.text) > 12 or following.text == ":":
+        return False
+    if name.marks & _NEAR_AUTHOR:
+        return True
+    if name.personal:
+        return name.credit is not None or (len(mention.siblings) <= 4 and following.text not in (",", "。"))
+    introduced = any(word.text in (":", "/") for word in name.label[-2:])
+    closed = len(name.text) <= 4 and (following.text == ")" or "places" in following.kinds)
+    return name.credit is not None and (introduced or closed)
 
 
 def _is_ruled_out(claim: Claim, signed: bool) -> bool:
@@ -129,5 +145,7 @@ def _is_ruled_out(claim: Claim, signed: bool) -> bool:
     credits = [mention.name.credit for mention in visible]
     if any(mention.labelled for mention in visible) or not any(credit in _OTHER_CREDITS for credit in credits):
         return False
+    if name.collective:
+        return all(credit in _OTHER_CREDITS for credit in credits) and len(visible) == len(claim.mentions)
     only_credited = all(m.name.credit in _OTHER_CREDITS or not m.name.marks & SIGNED for m in visible)
     return only_credited and (signed or name.has("unspaced") or len(visible) == len(claim.mentions))

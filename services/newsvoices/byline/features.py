@@ -66,6 +66,9 @@ def describe(article: Article, candidates: Sequence[BylineCandidate], claims: Se
         row["stronger_rivals"] = sum(its["evidence"] > row["evidence"] for _, its in others)
         row["declared_rivals"] = sum(its["declarations"] > 0 and its["personal"] > 0 for _, its in others)
         row["rival_prominence"] = max((its.get("prominence", 0) for _, its in others), default=0)
+        row["twin_evidence"] = max(
+            (its["evidence"] for other, its in others if claim.origins & other.origins), default=0
+        )
         row["person_rival"] = max((its["evidence"] for _, its in others if its["personal"]), default=0)
         row["declared_others"] = sum(its["declarations"] > 0 for _, its in others)
         row["nearer_people"] = sum(0 <= distance < row.get("headline_distance", 0) for distance in people)
@@ -176,5 +179,6 @@ def _setting(mention: Mention) -> Features:
         "prose_between": place.prose_between,
         "steps_to_headline": place.steps_to_headline,
         "in_body": place.in_body,
+        "after_picture": place.after_picture,
         "alike": place.alike,
     }

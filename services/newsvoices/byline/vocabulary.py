@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
+
+from babel import Locale
 
 from newsvoices import languages
 from newsvoices.people.lexicon import lexicon
@@ -11,7 +14,7 @@ from newsvoices.people.lexicon import lexicon
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Kana and Han characters, whose words no space divides."""
 
-_KEYWORD_KINDS = frozenset(("writing", "pictures", "pictures_after", "editing", "source", "noise"))
+_KEYWORD_KINDS = frozenset(("writing", "pictures", "pictures_after", "editing", "source", "places", "noise"))
 _MARKS = r"\t|•·,;:()\[\]{}<>【】《》「」『』〖〗、。،؛।/\\!?\"“”„«»›‹©=*#~—–―→"
 _TOKEN = re.compile(rf"[{UNSPACED}]+(?:·[{UNSPACED}]+)*|[{_MARKS}]|[^\s{_MARKS}{UNSPACED}]+")
 _CONTACT = re.compile(r"(?:https?:)?//\S+|\bwww\.\S+|(?<![\w.+-])[\w.+-]*@[\w.-]+|</?[a-z][^<>]*>")
@@ -31,6 +34,16 @@ class Word(NamedTuple):
     kinds: frozenset[str]
 
 
+def _calendar_words(lang: str) -> Iterator[tuple[str, str]]:
+    """Months count only beside a number, since April and May are names too."""
+    locale = Locale.parse(lang)
+    for width in ("wide", "abbreviated"):
+        for name in locale.months["format"][width].values():
+            yield name.lower().split()[-1].rstrip("."), "months"
+    for name in locale.days["format"]["wide"].values():
+        yield name.lower(), "noise"
+
+
 class Vocabulary:
     """A language's words with the English ones, which templates keep in any language."""
 
@@ -44,6 +57,9 @@ class Vocabulary:
             for kind, words in tables[code or ""].items():
                 for word in unicodedata.normalize("NFKC", words).split():
                     self._kinds.setdefault(word, set()).add(kind)
+        for code in ("en", lang) if lang in tables else ("en",):
+            for word, kind in _calendar_words(code or ""):
+                self._kinds.setdefault(word, set()).add(kind)
         self._surnames = tables["zh"]["surnames"]
         unspaced = sorted((w for w in self._kinds if len(w) > 1 and _IS_UNSPACED(w)), key=len, reverse=True)
         self._keywords = re.compile("|".join(w for w in unspaced if self._kinds[w] & _KEYWORD_KINDS) or "(?!)")
@@ -86,9 +102,11 @@ class Vocabulary:
             kinds.add("initial")
         elif _IS_UNSPACED(text):
             kinds.add("unspaced")
-            if any(word in text for word in self._collectives):
+            if any(word in text for word in self._collectives) or (
+                len(text) > 2 and self._kinds.get(text[-1]) == {"collectives"}
+            ):
                 kinds.add("collectives")
-            elif text[0] in self._surnames and len(text) <= 4:
+            elif text[0] in self._surnames and len(text) <= 3:
                 kinds.add("surname")
         elif letters > 1 and kinds.isdisjoint(("links", "ranks")) and self._lexicon.name_use(key.partition("-")[0]):
             kinds.add("given")

@@ -10,6 +10,8 @@ from newsvoices.schemas.base import Frozen
 Origin = Literal["given", "outlet", "json_ld", "json_ld_other", "meta", "meta_other", "script", "title", "line"]
 """`outlet` names the publisher, `line` is visible text, and the `_other` origins are the less standard places."""
 
+Kind = Literal["person", "organisation"]
+
 
 class Mark(IntFlag):
     """What the markup says of a piece of text. Events carry the bits, so new ones go last."""
@@ -52,7 +54,8 @@ class Place(Frozen):
     prose_between: int = Field(description="Paragraphs between the line and the headline.")
     steps_to_headline: int = Field(description="Elements from the headline up to the first that holds the line too.")
     in_body: bool
-    alike: int = Field(description="Lines of the page with the same markup, as teasers and comments have.")
+    after_picture: bool = False
+    alike: int = Field(description="Candidate lines with the same markup, as teasers and comments have.")
     before: str = Field(description="The end of the line above.")
     after: str = Field(description="The start of the line below.")
 
@@ -63,5 +66,5 @@ class BylineCandidate(Frozen):
     text: str = Field(description="A tab stands wherever an inline element starts or ends.")
     origin: Origin
     marks: tuple[int, ...] = Field((), description="The bits of `Mark` for each piece between tabs.")
-    declared: Literal["person", "organisation"] | None = Field(None, description="What structured data calls it.")
+    declared: Kind | None = Field(None, description="What structured data calls it.")
     place: Place | None = None
