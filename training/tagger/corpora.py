@@ -38,7 +38,7 @@ def lines(path: Path) -> list[str]:
 
 
 def model_labelled(data: Path) -> Iterator[Example]:
-    """Sentences in eight languages whose spans a language model labelled. A label by people outranks the implied one."""
+    """Sentences whose spans a language model labelled. A sentence label by people outranks the implied one."""
     for row in (row for row in rows(MODEL_LABELS) if row["line"] % HELD_OUT_EVERY):
         line = lines(data / row["file"])[row["line"]]
         quotes = [Attribution(*quote) for quote in row["quotes"]]

@@ -20,8 +20,8 @@ _NEW_WEIGHTS_RATE = 1e-3
 log = logging.getLogger(__name__)
 
 
-def fit(network: Network, steps: list[Batch], rate: float, checkpoint: Path) -> None:
-    """One update for each batch, at a rate that rises and then falls to zero."""
+def fit(network: Network, steps: list[Batch], rate: float, checkpoint: Path) -> bool:
+    """One update for each batch, at a rate that rises and then falls to zero. False if all were done before."""
     network.to(DEVICE).train()
     trained = {name: weights for name, weights in network.named_parameters() if weights.requires_grad}
     groups = [
@@ -54,6 +54,7 @@ def fit(network: Network, steps: list[Batch], rate: float, checkpoint: Path) -> 
             torch.save({"weights": trained, "optimiser": optimiser.state_dict(), "done": step}, partial)
             partial.replace(checkpoint)
             saved_at = time.monotonic()
+    return done < len(steps)
 
 
 def schedule(passes: list[list[Example]], encoder: Encoder, pieces: int, rng: random.Random) -> list[Batch]:

@@ -40,6 +40,13 @@ def _name_tables() -> dict[str, dict[str, NameUse]]:
     return tables
 
 
+@cache
+def firms() -> frozenset[str]:
+    """The folded names of organisations that could be taken for people."""
+    lines = Path(__file__).with_name("firms.txt").read_text("utf-8").splitlines()
+    return frozenset(fold(line) for line in lines if not line.startswith("#"))
+
+
 class Lexicon:
     """One language's pronouns, titles, roles and given names. A language without a file has the world's names."""
 
@@ -66,10 +73,12 @@ class Lexicon:
         self.phrase_breaks = words("phrase_breaks")
         self.conjunctions = words("conjunctions")
         self.organisations = words("organisations")
+        self.neutral_titles = words("neutral_titles")
         self.articles = words("articles")
         self.identity_words = words("identity_words")
         self.own_voice = words("own_voice")
         self.generations = words("generations")
+        self.subject_ending = tuple(words("subject_ending"))
         self.natural_gender: bool = data.get("natural_gender", False)
         self.neither: tuple[str, ...] = tuple(data.get("neither", ()))
         self.case_endings = tuple(sorted(words("case_endings"), key=lambda ending: (len(ending), ending)))
@@ -92,7 +101,7 @@ class Lexicon:
 
     def uninflected(self, name: str) -> str:
         """A name without the case ending that it most likely has."""
-        if self.name_use(name) and not name.endswith("k"):
+        if self.name_use(name) and not name.endswith(self.subject_ending):
             return name
         return next((rule.sub(stem, name) for rule, stem in self._name_endings if rule.search(name)), name)
 

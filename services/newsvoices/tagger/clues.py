@@ -1,6 +1,5 @@
 """Reads the words around a name, or the phrase for an unnamed speaker, for a role and for signs of gender."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from newsvoices.people.gender import Clue
@@ -32,6 +31,8 @@ def describe_name(reading: Reading, name: range, statement: Statement | None, wo
     before = [word for word in text[max(0, start - 3) : start] if word != "."]
     if before and (gender := words.titles.get(before[-1])):
         clues.append(Clue(gender, "title", before[-1]))
+    elif before and before[-1] in words.neutral_titles:
+        clues.append(Clue("X", "title", before[-1]))
     elif not clues and statement and first < start and words.determiners.get(text[first]) == statement.kind:
         clues.append(_grammar(words.determiners[text[first]], " ".join(text[first : first + 2]), words))
     if stated := _stated_neither(text, start, stop, words):
@@ -55,6 +56,18 @@ def describe_phrase(phrase: list[str], kind: str, words: Lexicon) -> Description
     return Description((clue,) if clue else (), frozenset({words.role_key(text[head])}))
 
 
+def is_complement(before: list[str], words: Lexicon) -> bool:
+    """Whether the name after these words is not their subject: *an aide to Mayor Lee*, unlike *Head of Sales Lee*."""
+    breaks = [i for i, word in enumerate(before) if word in words.phrase_breaks and word not in words.conjunctions]
+    if not breaks:
+        return False
+    between = [word for word in before[breaks[-1] + 1 :] if word not in ".'’" and not words.is_function_word(word)]
+    if not between:
+        return True
+    is_titled = between[-1] in words.titles or bool(words.noun(between[-1]))
+    return is_titled and "," not in between and any(map(words.noun, before[: breaks[-1]]))
+
+
 def _head(text: list[str], words: Lexicon) -> int | None:
     end = next((i for i, word in enumerate(text) if i and (word in words.phrase_breaks or word == ",")), len(text))
     content = [i for i in range(end) if text[i][0].isalpha() and not words.is_function_word(text[i])]
@@ -71,25 +84,30 @@ def _noun_before(text: list[str], start: int, stop: int, first: int, words: Lexi
         if head is not None and words.noun(text[first + head]):
             inner = _noun_before(text, start, stop, start, words) if text[start - 1] != "," else None
             return first + head if inner is None else inner
-    set_off = text[start - 1] == ","
-    if set_off and text[stop : stop + 1] not in ([","], ["."], []):
-        return None
-    for place in _leftwards(text, start - set_off, words):
-        if words.noun(text[place]):
-            return place
-    return None
+    if text[start - 1] == ",":
+        return _noun_set_off(text, start - 1, words) if text[stop : stop + 1] in ([","], ["."], []) else None
+    if words.noun(text[start - 1]):
+        return start - 1
+    # Where adjectives follow their noun, one may stand between the role and the name.
+    has_adjective = start > 2 and text[start - 1].isalpha() and text[start - 1] not in words.phrase_breaks
+    return start - 2 if has_adjective and text[start - 3] in words.determiners and words.noun(text[start - 2]) else None
 
 
-def _leftwards(text: list[str], end: int, words: Lexicon) -> Iterator[int]:
-    """A role stands beside the name. Where adjectives follow their noun, one may come between."""
-    for place in range(end - 1, max(-1, end - 2 - bool(words.determiners)), -1):
-        if not text[place][0].isalpha() or text[place] in words.phrase_breaks or text[place] in words.determiners:
-            return
-        if place == end - 1 or (place and text[place - 1] in words.determiners):
-            yield place
+def _noun_set_off(text: list[str], comma: int, words: Lexicon) -> int | None:
+    """The role in *the minister for health, Ana Gil,*. Of two roles that differ in gender, neither is sure."""
+    nouns = []
+    for place in range(comma - 1, max(-1, comma - _ASIDE_REACH), -1):
+        if text[place] in ".;:()":
+            break
+        if words.noun(text[place]) and (not place or words.natural_gender or words.is_function_word(text[place - 1])):
+            nouns.append(place)
+    genders = {clue.gender for place in nouns if (clue := _noun_clue(text, place, words))}
+    return nouns[0] if nouns and len(genders) < 2 else None
 
 
 def _noun_after(text: list[str], stop: int, end: int, words: Lexicon) -> int | None:
+    if words.head_last and words.is_genitive(text[stop - 1]):
+        return None
     if words.head_last:
         return next((place for place in (end - 1, stop) if stop <= place < len(text) and words.noun(text[place])), None)
     place = stop
@@ -136,7 +154,7 @@ def _stated_neither(text: list[str], start: int, stop: int, words: Lexicon) -> s
         for place, word in enumerate(after):
             if "".join(after[place : place + 3]).startswith(squeezed):
                 return phrase
-            if not (word in _ASIDES or word.isdigit() or word in words.identity_words or words.is_function_word(word)):
-                if not words.noun(word):
-                    break
+            is_filler = word in _ASIDES or word.isdigit() or words.is_function_word(word)
+            if not (is_filler or word in words.identity_words or words.noun(word)):
+                break
     return None

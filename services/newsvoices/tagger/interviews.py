@@ -25,8 +25,9 @@ def with_answers(readings: list[Reading], words: Lexicon) -> list[Reading]:
     def is_personal(place: int) -> bool:
         """Explainers also ask and answer, but nobody in them says *I* outside quotation marks."""
         own = (w for n in paragraphs[place + 1] for w, m in zip(*_marked(readings[n]), strict=True) if not m)
-        label = labels[place + 1]
-        is_labelled = bool(label and repeats[tuple(texts[place + 1][: len(label)])] > 1)
+        is_labelled = any(
+            (label := labels[p]) and repeats[tuple(texts[p][: len(label)])] > 1 for p in (place, place + 1)
+        )
         return is_labelled or not words.own_voice.isdisjoint(map(lower, own))
 
     if len(pairs) < 2 or 2 * sum(map(is_personal, pairs)) < max(len(pairs), 3):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from newsvoices.people.lexicon import Lexicon, fold, lower
+from newsvoices.people.lexicon import Lexicon, firms, fold, lower
 from newsvoices.tagger.decoding import Reading
 from newsvoices.tagger.segments import Sentence
 
@@ -26,16 +26,17 @@ def find_mentions(readings: list[Reading], words: Lexicon) -> list[Mention]:
         mention
         for number, reading in enumerate(readings)
         for name in reading.names
-        if (mention := _mention(reading.sentence, number, name, words)) and not _is_organisation(reading, mention)
+        if (mention := _mention(reading.sentence, number, name, words))
+        and not _is_organisation(reading, mention, words)
     ]
-    surnames = {fold(part) for mention in mentions for part in mention.parts[1:] if part[0].isupper()}
+    surnames = {fold(" ".join(m.parts[a:b])) for m in mentions for a in range(1, len(m.parts)) for b in (a + 1, None)}
     named = {(mention.sentence, word) for mention in mentions for word in mention.words}
     for number, reading in enumerate(readings):
         for speaker in {statement.speaker for statement in reading.statements if statement.speaker}:
-            word = reading.sentence.words[speaker.start]
-            lone = len(speaker) == 1 and word[0].isupper() and (number, speaker.start) not in named
-            if lone and not surnames.isdisjoint(map(fold, words.stems(word))):
-                mentions.append(Mention(number, speaker, (word,)))
+            phrase = reading.sentence.phrase(speaker)
+            is_new = phrase[0].isupper() and all((number, word) not in named for word in speaker)
+            if is_new and not surnames.isdisjoint(map(fold, words.stems(phrase))):
+                mentions.append(Mention(number, speaker, tuple(phrase.split())))
     mentions.sort(key=lambda mention: (mention.sentence, mention.words.start))
     return list(_without_endings(mentions, readings, words)) if words.case_endings else mentions
 
@@ -75,8 +76,18 @@ def _mention(sentence: Sentence, number: int, name: range, words: Lexicon) -> Me
     return Mention(number, range(first, end), tuple(parts))
 
 
-def _is_organisation(reading: Reading, mention: Mention) -> bool:
-    """Whether the name is all of a speaker that is no person, such as *Morgan Stanley*."""
+def names_organisation(phrase: list[str], words: Lexicon) -> bool:
+    """Whether words are a known firm, or a name such as *John Lewis Partnership*."""
+    is_titled = len(phrase) > 1 and all(word[0].isupper() for word in phrase) and words.natural_gender
+    return fold(" ".join(phrase)) in firms() or (is_titled and lower(phrase[-1]) in words.organisations)
+
+
+def _is_organisation(reading: Reading, mention: Mention, words: Lexicon) -> bool:
+    following = reading.sentence.words[mention.words.stop : mention.words.stop + 1]
+    if fold(" ".join(mention.parts)) in firms() or (
+        following and names_organisation([*mention.parts, *following], words)
+    ):
+        return True
     return any(s.kind == "organisation" and s.speaker == mention.words for s in reading.statements)
 
 
@@ -98,7 +109,8 @@ def _noun_follows(reading: Reading, mention: Mention, words: Lexicon) -> bool:
     last, following = mention.parts[-1], reading.sentence.words[mention.words.stop : mention.words.stop + 1]
     if not words.head_last or not following or words.is_genitive(last):
         return False
-    within_speaker = any(
-        s.speaker and {mention.words[-1], mention.words.stop} <= {*s.speaker} for s in reading.statements
-    )
-    return (within_speaker and following[0][0].isalpha()) or (not last.endswith("k") and bool(words.noun(following[0])))
+    phrases = (s.speaker for s in reading.statements if s.speaker and mention.words.stop in s.speaker)
+    ends = [reading.sentence.words[phrase[-1]] for phrase in phrases if mention.words[-1] in phrase]
+    if following[0][0].isalpha() and any(end.endswith(words.subject_ending) or words.is_genitive(end) for end in ends):
+        return True
+    return not last.endswith(words.subject_ending) and bool(words.noun(following[0]))

@@ -12,7 +12,7 @@ from newsvoices.schemas.base import Span
 OUTSIDE, OPENING, INSIDE, CLOSING = range(4)
 """A word's place with respect to the outermost quotation marks."""
 
-_WORD = re.compile(r"\w[\w\u0300-\u036f\u00ad]{0,59}|``|''|[^\s\u200b-\u200f\ufeff]")
+_WORD = re.compile(r"\w[\w\u0300-\u036f\u00ad]{0,59}|``|''|[^\s\u200b-\u200f\ufeff\ud800-\udfff]")
 # A line that breaks before a lower-case letter, with no stop, is only wrapped.
 _PARAGRAPH = re.compile(r"\S(?:[^\r\n]|(?<![.!?:\r\n])\r?\n(?=[a-zß-ÿ]))*")
 _CLOSERS = {

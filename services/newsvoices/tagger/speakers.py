@@ -8,9 +8,9 @@ from newsvoices.people.gender import Clue, judge
 from newsvoices.people.lexicon import lexicon, lower
 from newsvoices.schemas.base import Gender
 from newsvoices.tagger.cast import Cast, Individual
-from newsvoices.tagger.clues import Description, describe_name, describe_phrase
+from newsvoices.tagger.clues import Description, describe_name, describe_phrase, is_complement
 from newsvoices.tagger.decoding import Reading, Statement
-from newsvoices.tagger.mentions import Mention, find_mentions
+from newsvoices.tagger.mentions import Mention, find_mentions, names_organisation
 from newsvoices.tagger.segments import OUTSIDE
 
 # How likely someone is to be meant by what follows. Each sentence that passes takes one off.
@@ -28,6 +28,10 @@ class Speech:
     statement: Statement
     speakers: tuple[Individual, ...]
     organisation: str | None = None
+
+    @property
+    def who(self) -> tuple[tuple[Individual, ...], str | None]:
+        return self.speakers, self.organisation
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +69,7 @@ class Resolver:
         found = {mention: self._identify(mention, headed.get(mention)) for mention in mentions}
         if self._reading.is_question:
             return
-        if not statements:
+        if not any(statement.speaker for statement in statements):
             self._note_subject(mentions)
         waiting = deque(mentions)
         resolved: dict[range | None, Speech] = {}
@@ -74,7 +78,7 @@ class Resolver:
             while waiting and waiting[0].words.start < place:
                 self._note_mention(mention := waiting.popleft(), found[mention], mention is mentions[0])
             if statement.speaker and statement.speaker in resolved:
-                speakers, organisation = resolved[statement.speaker].speakers, resolved[statement.speaker].organisation
+                speakers, organisation = resolved[statement.speaker].who
             else:
                 who = tuple(found[mention] for mention in heads[id(statement)]) or self._resolve(statement)
                 speakers, organisation = ((), who) if isinstance(who, str) else (who, None)
@@ -91,18 +95,23 @@ class Resolver:
         if not speaker:
             return []
         inside = [m for m in mentions if m.words.start < speaker.stop and m.words.stop > speaker.start]
-        heads = []
+        heads: list[Mention] = []
         for mention in inside:
             start, stop = mention.words.start, mention.words.stop
-            before = text[start - 1] if start > speaker.start else ""
             if words.head_last:
                 owns = stop < speaker.stop and text[stop].isalpha() and words.is_genitive(text[stop - 1])
             else:
                 owns = text[stop : stop + 2] in _POSSESSIVES and stop + 2 < speaker.stop
-            if not owns and (before not in words.phrase_breaks or (heads and before in words.conjunctions)):
+            if not owns and not is_complement(text[speaker.start : start], words):
                 heads.append(mention)
         joined = any(not words.conjunctions.isdisjoint(text[a.words.stop : b.words.start]) for a, b in pairwise(heads))
-        return heads if joined else [] if statement.kind == "organisation" and len(speaker) > 1 else heads[:1]
+        return (
+            heads
+            if joined
+            else heads[:1]
+            if statement.kind != "organisation"
+            else [m for m in heads if m.words == speaker]
+        )
 
     def _identify(self, mention: Mention, statement: Statement | None) -> Individual:
         sole = statement if statement and statement.kind != "organisation" else None
@@ -130,7 +139,9 @@ class Resolver:
         phrase = [word for word in self._text[speaker.start : speaker.stop] if word.isalpha() and word != "t"]
         if len(phrase) == 1 and (by_pronoun := self._resolve_pronoun(phrase[0], statement)) is not None:
             return by_pronoun
-        if statement.kind == "organisation":
+        if statement.kind == "organisation" or names_organisation(
+            self._reading.sentence.phrase(speaker).split(), words
+        ):
             return self._reading.sentence.phrase(speaker)
         return (self._resolve_description(speaker, statement.kind),)
 
@@ -210,8 +221,7 @@ class Resolver:
             self._genders_seen.add(who.gender)
 
     def _note_speech(self, speech: Speech) -> None:
-        if speech.statement.fragments:
-            self.speeches.append(speech)
+        self.speeches.append(speech)
         for speaker in speech.speakers:
             speaker.has_spoken = True
             self._note(_SPEAKER, speaker)
@@ -223,7 +233,9 @@ class Resolver:
         if self._reading.is_quoted(start):
             weight = _TALKED_ABOUT
         elif words.head_last:
-            inflected = self._text[stop - 1] != lower(mention.parts[-1]) and not self._text[stop - 1].endswith("k")
+            inflected = self._text[stop - 1] != lower(mention.parts[-1]) and not self._text[stop - 1].endswith(
+                words.subject_ending
+            )
             weight = _OBLIQUE if inflected else _SUBJECT if is_first else _NAMED
         elif start and self._text[start - 1] in words.phrase_breaks:
             weight = _OBLIQUE
@@ -241,11 +253,15 @@ class Resolver:
                 self._note(_SUBJECT, who)
             return
         opens = text[0] in words.determiners or text[0] in words.articles or text[0] in words.indefinite
-        noun = next((place for place, word in enumerate(text[:3]) if words.noun(word)), None)
-        if noun is not None and (
-            opens and noun <= 1 + words.natural_gender or words.head_last and text[noun][-1] == "k"
-        ):
-            self._note(_SUBJECT, self._resolve_description(range(noun + 1), "person"))
+        for place, word in enumerate(text[: 2 + words.natural_gender + words.head_last]):
+            if self._reading.is_quoted(place) or not (opens or word.endswith(words.subject_ending)):
+                continue
+            if words.noun(word):
+                self._note(_SUBJECT, self._resolve_description(range(place + 1), "person"))
+                return
+            if not words.organisations.isdisjoint(words.stems(word)):
+                self._note(_SUBJECT, self._reading.sentence.phrase(range(place + 1)))
+                return
 
     def _note_pronouns(self, found: dict[Mention, Individual]) -> None:
         """*Lee said she*, or *Lee and her team*, where nobody else nearby could be meant."""
@@ -266,6 +282,6 @@ class Resolver:
             reports = word in words.subject_pronouns and place - (self._text[place - 1] == "that") in cue_ends
             if reports and named and self._may_overrule(named[-1], gender):
                 named[-1].learn([Clue(gender, "pronoun", word)])
-            elif len(owners) == 1 and (len(set(named)) == 1 and named[0] in owners or len(nearby) == 1):
+            elif len(owners) == 1 and (set(named) == owners or len(nearby) == 1):
                 owners.pop().learn([Clue(gender, "nearby pronoun", word)])
             self._genders_seen.add(gender)

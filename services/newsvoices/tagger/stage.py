@@ -21,12 +21,12 @@ class Tagger:
     """Finds who is quoted in each article, and their gender."""
 
     def __init__(self, settings: Settings) -> None:
-        self._model = TaggerModel(settings)
-        self.provider = self._model.provider
+        self.model = TaggerModel(settings)
+        self.provider = self.model.provider
 
     @property
     def models(self) -> Mapping[str, str]:
-        return {"tagger": self._model.version}
+        return {"tagger": self.model.version}
 
     def process(self, events: Sequence[BylinedArticle], /) -> list[Outcome[TaggedArticle]]:
         readable = {
@@ -50,7 +50,7 @@ class Tagger:
         return next(self._read([([whole], lang)]))[0].label if whole.words else "Other"
 
     def _read(self, texts: Sequence[tuple[Sequence[Sentence], str]]) -> Iterator[list[Reading]]:
-        for (sentences, lang), scores in zip(texts, self._model.score(texts), strict=True):
+        for (sentences, lang), scores in zip(texts, self.model.score(texts), strict=True):
             yield read_scores(sentences, scores, lexicon(lang).head_last)
 
     def _tag(self, event: BylinedArticle, voices: Voices | None) -> Outcome[TaggedArticle]:

@@ -1,10 +1,12 @@
 """Puts what was read and resolved into the form that users get."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Literal
 
 from newsvoices.people.lexicon import lexicon
 from newsvoices.schemas.articles import Quote, Voices
+from newsvoices.schemas.base import Span
 from newsvoices.tagger.decoding import Label, Reading
 from newsvoices.tagger.interviews import with_answers
 from newsvoices.tagger.segments import OUTSIDE, Sentence
@@ -15,10 +17,13 @@ def find_voices(readings: list[Reading], lang: str) -> Voices:
     """The quotes, sources and people of one text."""
     readings = with_answers(readings, lexicon(lang))
     resolver = Resolver(readings, lang)
-    sources = {who: who.person() for speech in resolver.speeches for who in speech.speakers}
+    speeches = [
+        (speech, span) for speech, span in _with_speaker_spans(resolver.speeches, readings) if _counts(speech, readings)
+    ]
+    sources = {who: who.person() for speech, _ in speeches for who in speech.speakers}
     places = {who: place for place, who in enumerate(sources)}
     quotes = []
-    for number, speech in enumerate(resolver.speeches):
+    for number, (speech, speaker_span) in enumerate(speeches):
         sentence, statement = readings[speech.sentence].sentence, speech.statement
         who = speech.speakers[0] if speech.speakers else None
         for fragment in statement.fragments:
@@ -28,7 +33,7 @@ def find_voices(readings: list[Reading], lang: str) -> Voices:
                 end=end,
                 kind="direct" if statement.is_answer else _kind(sentence, fragment),
                 cue=sentence.span(statement.cue) if statement.cue else None,
-                speaker_span=sentence.span(statement.speaker) if statement.speaker else None,
+                speaker_span=speaker_span,
                 speaker=who.name if who else speech.organisation,
                 speaker_type="person" if who else "org" if speech.organisation else None,
                 gender=sources[who].gender if who else None,
@@ -44,6 +49,27 @@ def find_voices(readings: list[Reading], lang: str) -> Voices:
         sentences_f=labels["F"],
         sentences_m=labels["M"],
     )
+
+
+def _with_speaker_spans(speeches: list[Speech], readings: list[Reading]) -> Iterator[tuple[Speech, Span | None]]:
+    """Speech that goes on without naming its speaker again points to where they last stood."""
+    span, last = None, None
+    for speech in speeches:
+        if speech.statement.speaker:
+            span = readings[speech.sentence].sentence.span(speech.statement.speaker)
+        elif speech.who != last:
+            span = None
+        last = speech.who
+        yield speech, span
+
+
+def _counts(speech: Speech, readings: list[Reading]) -> bool:
+    """With neither cue nor speaker, words are speech only if they fill their sentence and someone said them."""
+    statement = speech.statement
+    if statement.cue or statement.speaker or statement.is_answer:
+        return bool(statement.fragments)
+    fills = 3 * sum(map(len, statement.fragments)) > 2 * len(readings[speech.sentence].sentence.words)
+    return fills and bool(speech.speakers or speech.organisation)
 
 
 def sentence_labels(readings: list[Reading], speeches: list[Speech]) -> list[Label]:
