@@ -212,6 +212,12 @@ def test_comments_below_a_live_blog_are_the_only_posts():
     assert posts(page) == first(2)
 
 
+def test_article_that_is_built_like_its_comments_is_not_one_of_them():
+    entry = '<div class="entry"><div><b class="author">{name}</b> <time>{n} May</time></div><p>{text}</p>Reply</div>'
+    page = f'<h1>Ferries</h1><div>{repeat(entry, 1, first=4)}</div><div id="comments">{repeat(entry, 3)}</div>'
+    assert [author for author, _ in posts(page)] == NAMES[:3]
+
+
 def test_nodes_hold_the_comments_and_none_of_the_article():
     tree = parse(commented().encode())
     before = etree.tostring(tree)

@@ -12,6 +12,7 @@ _PROSE_TAGS = frozenset(
     {"p", "a", "b", "i", "u", "em", "strong", "ul", "ol", "li", "pre", "code", "sup", "sub", "h2", "h3", "h4"}
 )
 _USUAL = 0.6
+_FIRST_BLOCKS = 12
 SENTENCE = 30
 """A text of more characters is taken for prose rather than a label."""
 
@@ -121,11 +122,10 @@ class Alignment:
     def _is_paragraph(self, slot: Slot) -> bool:
         """Whether a node is one of the plain blocks into which an editor splits a text."""
         node = next(iter(slot.nodes.values()))
-        plain = node.label in ("div", "span", "font") or node.tag == "p"
         siblings = slot.parent.children if slot.parent else {}
-        if not plain or (node.label, 1) not in siblings:
+        if not (node.label in ("div", "span", "font") or node.tag == "p") or (node.label, 1) not in siblings:
             return False
-        alike = (other for (label, _), other in siblings.items() if label == node.label)
+        alike = filter(None, (siblings.get((node.label, ordinal)) for ordinal in range(_FIRST_BLOCKS)))
         return all(len(other.headers) < _USUAL * len(self.records) for other in alike)
 
     def _bodies(self, body: Slot) -> list[list[Run]]:

@@ -11,7 +11,7 @@ from newsvoices.extractor.posts.wording import is_time
 
 _UNREAD_TAGS = frozenset({"script", "style", "svg", "select", "textarea", "template", "head", "nav", "iframe", "label"})
 _UNREAD = re.compile(r"signature|pingback|trackback|comment-respond")
-_QUOTE = re.compile(r"(?<![\w-])(?:[a-z]+[-_]{0,2})?quote(?!d|able)")
+_QUOTE = re.compile(r"(?<![a-z])(?<!to-)(?<!can-)(?<!multi-)(?:block|bb)?quote(?!d|able)")
 _BODY = re.compile(r"content|text|message|body")
 _ROW_STATE = re.compile(r"\d+|\b(?:odd|even|alt|first|last|active|clearfix)\b(?!-)")
 _SUBJECT_CLASS = re.compile(r"(?<!\S)(?:category|tag|has|no|with|comment-author)-\S+")

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from heapq import nlargest
 from itertools import accumulate, chain, pairwise
 
 from newsvoices.extractor.posts.outline import Node, Outline
@@ -12,10 +13,12 @@ Record = tuple[Node, ...]
 """One node, or the sibling rows over which a post is spread. A reply within it is a record of its own."""
 
 NAME_MARK = re.compile(r"author|user|nick|poster|member|profile|name|autor|auteur|creator|reviewer|commenter")
-TIME_MARK = re.compile(r"(?<![a-z])(?:date|time(?!line)|datum|fecha)")
+_TIME_MARK = re.compile(r"(?<![a-z])(?:date|time(?!line)|datum|fecha)")
 LONGEST_NAME = 60
 _MOST_ROWS = 6
 _MOST_STEPS = 14
+_SHAPE_NODES = 300
+_MOST_GROUPS = 300
 _MOST_PROPOSALS = 40
 
 
@@ -47,7 +50,8 @@ class Repeats:
                 if not node.parent or len(path) > _MOST_STEPS or node in groups[path]:
                     break
                 groups[path][node] = None
-        repeated = dict.fromkeys(_grown(_in_order(group)) for group in groups.values() if len(group) > 1)
+        distinct = dict.fromkeys(_in_order(group) for group in groups.values() if len(group) > 1)
+        repeated = dict.fromkeys(map(_grown, nlargest(_MOST_GROUPS, distinct, key=len)))
         alike = dict.fromkeys(_grown(members) for members in map(self._alike, repeated) if len(members) > 1)
         ranked = sorted(map(_with_rows, alike), key=self._weight, reverse=True)
         return ranked[:_MOST_PROPOSALS]
@@ -97,12 +101,12 @@ class Repeats:
         return {label for label, count in seen.items() if count > len(members) / 2}
 
     def _shape(self, node: Node) -> set[str]:
-        return set(self._labels[node.first + 1 : node.last])
+        return set(self._labels[node.first + 1 : min(node.last, node.first + _SHAPE_NODES)])
 
 
 def is_dated(node: Node) -> bool:
     """Whether the markup calls a node a time. A script often writes its text."""
-    return node.tag == "time" or bool(TIME_MARK.search(node.marks))
+    return node.tag == "time" or bool(_TIME_MARK.search(node.marks))
 
 
 def is_name(node: Node, outline: Outline) -> bool:
@@ -129,6 +133,7 @@ def _grown(members: tuple[Node, ...]) -> tuple[Node, ...]:
 def _with_rows(members: Sequence[Node]) -> list[Record]:
     """Joins to each member the sibling rows that nearly always follow it, or else precede it."""
     chosen = set(members)
+    # None ends each parent's rows, so that no record reaches into the next parent.
     rows = [
         row
         for parent in dict.fromkeys(member.parent for member in members)

@@ -20,7 +20,11 @@ def find_replies(page: Page, outline: Outline) -> Alignment | None:
     for records in repeats.proposals():
         last = records[-1]
         if may_be_posts(page, last, outline.runs[last[0].start : last[-1].end]):
-            alignment = Alignment(outline, repeats.completed(records))
+            records = repeats.completed(records)
+            if page.setting(last[0]) and not page.is_forum:
+                # The article may be built from the same parts as the comments below it.
+                records = [record for record in records if page.setting(record[0]) not in (None, "live")]
+            alignment = Alignment(outline, records)
             if are_posts(page, alignment):
                 return _without_strays(alignment)
     return _lone_post(page, outline, repeats.anchors)
@@ -61,9 +65,9 @@ def find_opening(page: Page, replies: Alignment) -> Alignment | None:
     outline, first = replies.outline, replies.records[0][0]
 
     def style(run: Run) -> str | None:
-        if page.is_profile(run) and (link := page.link_of(run)):
+        if page.is_profile(run) and (page.is_forum or page.is_sign_of_readers(run)) and (link := page.link_of(run)):
             return link.pattern
-        return run.node.label if "." in run.node.label and is_name(run.node, outline) else None
+        return run.node.label if page.is_forum and "." in run.node.label and is_name(run.node, outline) else None
 
     styles = Counter(found for runs in replies.runs[:20] for found in set(map(style, runs)) if found)
     usual = {found for found, count in styles.items() if count > min(len(replies.runs), 20) / 2}
@@ -90,7 +94,7 @@ def _around(name: Node, reply: Node, outline: Outline) -> Record | None:
 
     def speaks(start: int, end: int) -> bool:
         return any(
-            len(run.text) > SENTENCE and not (run.node.link or run.timed or run.node.tag in ("h1", "h2", "header"))
+            len(run.text) > SENTENCE and not (run.node.link or run.timed or run.node.tag in ("h1", "h2"))
             for run in outline.runs[start:end]
         )
 
@@ -100,9 +104,8 @@ def _around(name: Node, reply: Node, outline: Outline) -> Record | None:
         if speaks(name.end, node.end):
             return (node,)
     siblings = node.parent.children if node.parent else []
-    for last, row in enumerate(
-        rows := [row for row in siblings if node.first <= row.first and row.last <= reply.first][:3]
-    ):
+    rows = [row for row in siblings if node.first <= row.first and row.last <= reply.first][:3]
+    for last, row in enumerate(rows):
         if speaks(name.end, row.end):
             return tuple(rows[: last + 1])
     return None
