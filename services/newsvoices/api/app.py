@@ -36,7 +36,7 @@ def create_app(engine: sa.Engine, settings: Settings, notice: str | None = None)
     """The API and the dashboard over a store. Every page shows `notice`."""
     token = settings.token.get_secret_value() if settings.token else secrets.token_urlsafe(24)
     app = _assemble()
-    app.state.context = Context(engine, settings, token, notice, DraftChecker(settings))
+    app.state.context = Context(engine, settings, token, notice, DraftChecker(engine, settings))
     return app
 
 

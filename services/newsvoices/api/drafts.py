@@ -1,13 +1,17 @@
 """The draft check: the sources of a text that is not yet published. Nothing is stored or logged."""
 
+import datetime as dt
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
+import sqlalchemy as sa
 from pydantic import BeforeValidator, Field
 
+from newsvoices.indicators.corrections import Corrections
 from newsvoices.indicators.queries import Request
-from newsvoices.schemas.articles import Voices
+from newsvoices.schemas.articles import Article, Capture, Voices
+from newsvoices.schemas.events import TaggedArticle
 from newsvoices.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,8 +37,8 @@ class CheckedDraft(Voices):
 class DraftChecker:
     """Loads the tagger for the first draft, and checks one draft at a time."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, engine: sa.Engine, settings: Settings) -> None:
+        self._engine, self._settings = engine, settings
         self._lock = threading.Lock()
 
     @cached_property
@@ -49,4 +53,12 @@ class DraftChecker:
 
         with self._lock:
             lang = text_language(draft.text, draft.lang)
-            return CheckedDraft(lang=lang, **dict(self._tagger.voices(draft.text, lang)))
+            voices = self._tagger.voices(draft.text, lang)
+        return CheckedDraft(lang=lang, **dict(self._corrected(voices)))
+
+    def _corrected(self, voices: Voices) -> Voices:
+        """A draft is at no outlet, so only the corrections that hold everywhere apply."""
+        nowhere = Capture(article_id="", url=None, outlet="", captured_at=dt.datetime.now(dt.UTC))
+        with self._engine.connect() as connection:
+            corrected = Corrections(connection).apply(TaggedArticle(capture=nowhere, article=Article(), voices=voices))
+        return corrected.voices or voices

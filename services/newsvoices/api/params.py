@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from fastapi import Path
 from pydantic import BaseModel, BeforeValidator, Field
 
+from newsvoices.errors import UsageError
 from newsvoices.indicators.audits import LARGEST_SAMPLE
 from newsvoices.indicators.queries import Paging, Query, Request, Rule, Selection, Text, parse
 
@@ -59,14 +60,25 @@ class Baseline(Counted):
     base_until: Day = None
 
     def baseline(self) -> Selection:
-        """Without a `base_` filter, it is the same selection over as many days just before."""
+        """Without a `base_` filter, it is the same selection over as many months or days just before."""
         changes = {name.removeprefix("base_"): value for name, value in self if name.startswith("base_") and value}
-        if not changes and self.since and self.until and self.since - dt.date.min > self.until - self.since:
-            until = self.since - dt.timedelta(1)
-            changes = {"since": until - (self.until - self.since), "until": until}
+        if not changes and self.since and self.until:
+            changes = _period_before(self.since, self.until)
         elif changes.keys() & {"since", "until"}:
             changes = {"since": None, "until": None} | changes
         return parse(Selection, **dict(narrow(Selection, self)) | changes)
+
+
+def _period_before(since: dt.date, until: dt.date) -> dict[str, dt.date]:
+    try:
+        start = since - (until - since) - dt.timedelta(1)
+        if since.day == 1 == (until + dt.timedelta(1)).day:
+            first, last = (day.year * 12 + day.month - 1 for day in (since, until))
+            year, month = divmod(first - (last - first + 1), 12)
+            start = dt.date(year, month + 1, 1)
+        return {"since": start, "until": since - dt.timedelta(1)}
+    except (OverflowError, ValueError):
+        raise UsageError(f"no period of that length fits before {since}; give base_since and base_until") from None
 
 
 class NewAudit(Request):

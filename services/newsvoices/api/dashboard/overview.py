@@ -64,7 +64,7 @@ def overview(
         period=period,
         split=split,
         trend=trend,
-        figure=trend_figure(series, address),
+        figure=trend_figure(series, period, address),
         address=address,
         latest=_last_two_whole_periods(overall),
         groups={dimension: ask(dimension) for dimension in dimensions},

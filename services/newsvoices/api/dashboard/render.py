@@ -34,8 +34,6 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("newsvoices.api.dashboard"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
     auto_reload=False,
 )
 _TEMPLATES.globals |= {"link": link, "words": wording, "RULES": RULES, "days": dt.timedelta}

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import html
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -10,28 +11,31 @@ from newsvoices.indicators.answers import Row
 
 STYLES = [
     ("#0b6b53", "solid", "circle"),
-    ("#b86e00", "dash", "square"),
-    ("#5d3a9b", "dot", "diamond"),
+    ("#7b4fb5", "dash", "square"),
+    ("#b4480f", "dot", "diamond"),
     ("#33302b", "dashdot", "triangle-up"),
 ]
 """Series differ in dash and marker as well as in colour."""
 
 _INK, _GRID = "#5f5a51", "#ebe7de"
+_TICK_FORMATS = {"day": "%-d %b<br>%Y", "week": "%-d %b<br>%Y", "month": "%b<br>%Y", "year": "%Y"}
 
 
-def trend_figure(series: Mapping[str, Sequence[Row]], address: Callable[[Row], str]) -> dict[str, Any]:
+def trend_figure(series: Mapping[str, Sequence[Row]], period: str, address: Callable[[Row], str]) -> dict[str, Any]:
     """A click on a point opens its row's `address`."""
     bands, lines = [], []
     for (name, rows), style in zip(series.items(), STYLES, strict=False):
         runs = _unbroken_runs(rows)
         bands += [_band(run, style[0], name) for run in runs]
         lines.append(_line([row for run in runs for row in (*run, None)], style, name, address))
+    starts = sorted({str(row.start) for rows in series.values() for row in rows if row.start})
+    ticks = {"tickvals": starts[:: -max(1, math.ceil(len(starts) / 5))], "tickformat": _TICK_FORMATS[period]}
     parity = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0.5, "y1": 0.5, "layer": "below"}
     layout = {
-        "margin": {"l": 40, "r": 8, "t": 8, "b": 40, "pad": 4},
+        "margin": {"l": 40, "r": 16, "t": 8, "b": 44, "pad": 6},
         "font": {"family": "Inter, system-ui, sans-serif", "size": 12, "color": _INK},
-        "xaxis": {"type": "date", "showgrid": False, "fixedrange": True},
-        "yaxis": {"range": [-0.02, 1.02], "dtick": 0.25, "tickformat": ".0%", "gridcolor": _GRID, "fixedrange": True},
+        "xaxis": {"type": "date", "showgrid": False, "fixedrange": True, **ticks},
+        "yaxis": {"range": [0, 1.01], "dtick": 0.25, "tickformat": ".0%", "gridcolor": _GRID, "fixedrange": True},
         "shapes": [parity | {"line": {"color": _INK, "width": 1, "dash": "dot"}}],
         "showlegend": len(series) > 1,
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
@@ -79,6 +83,7 @@ def _line(
         "customdata": [row and address(row) for row in rows],
         "text": [row and _tooltip(row) for row in rows],
         "hoverinfo": "text",
+        "cliponaxis": False,
         "mode": "lines+markers",
         "line": {"color": colour, "dash": dash, "width": 2},
         "marker": {

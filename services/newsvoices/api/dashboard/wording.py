@@ -58,11 +58,11 @@ def percent(share: float | None, digits: int = 0) -> str:
     return _NOTHING if share is None else f"{share:.{digits}%}"
 
 
-def points(difference: float | None, digits: int = 0) -> str:
+def points(difference: float | None) -> str:
     """A difference of shares in percentage points, with its sign."""
     if difference is None:
         return _NOTHING
-    size = f"{abs(difference) * 100:.{digits}f}"
+    size = f"{abs(difference) * 100:.1f}"
     return size if float(size) == 0 else f"{'+' if difference > 0 else '−'}{size}"
 
 
@@ -84,7 +84,7 @@ def moment(instant: dt.datetime | None) -> str:
 def span(since: dt.date | None, until: dt.date | None) -> str:
     """A range of days, which may be open."""
     if since and until:
-        start = day(since).removesuffix(f" {until.year}")
+        start = day(since).removesuffix(f" {until.year}").removesuffix(f" {until:%b}")
         return day(since) if since == until else f"{start} – {day(until)}"
     return f"from {day(since)}" if since else f"until {day(until)}" if until else "all dates"
 

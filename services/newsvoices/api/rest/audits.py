@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Response, UploadFile
+from fastapi import APIRouter, Body, Request, Response, UploadFile
 
 from newsvoices.api.context import Store
 from newsvoices.api.params import NewAudit, Number
@@ -50,9 +50,9 @@ def label_audit_item(
 
 
 @router.get("/{audit_id}/sheet", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-def download_audit_sheet(engine: Store, audit_id: Number) -> Response:
+def download_audit_sheet(request: Request, engine: Store, audit_id: Number) -> Response:
     """The sample as CSV, to be labelled in a spreadsheet."""
-    return download(audit_sheet.sheet(engine, audit_id), f"audit-{audit_id}", "csv")
+    return download(request, audit_sheet.sheet(engine, audit_id), f"audit-{audit_id}", "csv")
 
 
 @router.put("/{audit_id}/sheet", max_body_size=audit_sheet.LARGEST_SHEET)

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import fastapi
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from newsvoices.api.access import Trusted
 from newsvoices.api.context import Store
@@ -17,10 +17,14 @@ router = APIRouter(tags=["Figures"])
 
 
 @router.get("/indicators", response_model=Report, responses=FILES)
-def indicators(engine: Store, trusted: Trusted, params: Annotated[ReportParams, fastapi.Query()]) -> Report | Response:
+def indicators(
+    request: Request, engine: Store, trusted: Trusted, params: Annotated[ReportParams, fastapi.Query()]
+) -> Report | Response:
     """The figures of `newsvoices report`. Without the token, rows of fewer than ten articles are withheld."""
     answer = report.report(engine, narrow(Query, params), trusted=trusted)
-    return answer if params.format == "json" else download(exports.figures(answer), "indicators", params.format)
+    return (
+        answer if params.format == "json" else download(request, exports.figures(answer), "indicators", params.format)
+    )
 
 
 @router.get("/comparison")

@@ -36,15 +36,19 @@ def most_quoted(engine: Store, params: Annotated[PeopleParams, fastapi.Query()])
 
 
 @router.get("/exports/articles.{format}", response_class=Response, responses=FILES)
-def export_articles(engine: Store, format: FileFormat, params: Annotated[Counted, fastapi.Query()]) -> Response:
+def export_articles(
+    request: Request, engine: Store, format: FileFormat, params: Annotated[Counted, fastapi.Query()]
+) -> Response:
     """Every article of a selection, with its counts."""
-    return download(exports.articles(engine, narrow(Query, params)), "articles", format)
+    return download(request, exports.articles(engine, narrow(Query, params)), "articles", format)
 
 
 @router.get("/exports/quotes.{format}", response_class=Response, responses=FILES)
-def export_quotes(engine: Store, format: FileFormat, selection: Annotated[Selection, fastapi.Query()]) -> Response:
+def export_quotes(
+    request: Request, engine: Store, format: FileFormat, selection: Annotated[Selection, fastapi.Query()]
+) -> Response:
     """Every quote of a selection, with its speaker."""
-    return download(exports.quotes(engine, selection), "quotes", format)
+    return download(request, exports.quotes(engine, selection), "quotes", format)
 
 
 @router.get("/feeds")
