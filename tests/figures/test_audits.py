@@ -83,7 +83,7 @@ def test_labels_give_precision_and_recall_and_survive_a_round_trip(engine, fille
         (b"\n1,", b"\n2,", "that of audit 2"),
         (b"\n1,1,", b"\n1,one,", "'one' is not the number"),
         (b"actual", b"gender", "no row names the columns"),
-        (b"audit", b"PK\x03\x04\x00\xff\x81", "no row names the columns"),
+        (b"item,", b"PK\x03\x04\x00\xff\x81", "no row names the columns"),
     ],
 )
 def test_faulty_sheet_names_the_cause_and_stores_nothing(engine, filled, old, new, message):

@@ -59,3 +59,11 @@ def test_answer_that_differs_from_an_open_one_by_a_few_articles_is_withheld(fill
     fill((20, {"outlet": "A"}), (20, {"outlet": "B"}), (2, odd))
     assert ask(**given).rows[0].articles >= 20
     assert ask(trusted=False, **given).rows == []
+
+
+@pytest.mark.parametrize("by", [(), "outlet", "day"])
+def test_coverage_does_not_tell_that_a_single_article_quotes_nobody(write, ask, by):
+    write(tagged(1))
+    assert ask(rule="no_women", by=by).coverage == {"quotes_nobody": 1}
+    report = ask(trusted=False, rule="no_women", by=by)
+    assert (report.rows, report.coverage) == ([], {})

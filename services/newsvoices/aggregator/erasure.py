@@ -13,6 +13,7 @@ from newsvoices.errors import UsageError
 from newsvoices.indicators.answers import Erased, NotFound
 from newsvoices.indicators.corrections import Corrections
 from newsvoices.indicators.counting import key, words
+from newsvoices.people.lexicon import fold
 from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import UncountedPage
 from newsvoices.store.database import upsert
@@ -73,16 +74,16 @@ def erase_person(engine: sa.Engine, name: str) -> Erased:
 
 
 def _suspects(engine: sa.Engine, spellings: set[str]) -> Iterator[int]:
-    """The articles that hold the first word of a name. Looking for them holds up no writer."""
-    first_words = {words(spelling)[0] for spelling in spellings}
+    """The articles that hold every word of a name somewhere. Looking for them holds up no writer."""
+    wanted = [words(spelling) for spelling in spellings]
     with engine.connect() as connection:
         last = connection.scalar(sa.select(sa.func.max(documents.c.number))) or 0
     for numbers in chunks(range(last + 1), 200):
         with engine.connect() as connection:
             found = list(load(connection, numbers))
         for stored in found:
-            everything = " ".join(words(unquote(stored.event.model_dump_json())))
-            if any(word in everything for word in first_words):
+            everything = " ".join(map(fold, set(unquote(stored.event.model_dump_json()).split())))
+            if any(all(word in everything for word in name) for name in wanted):
                 yield stored.row.number
 
 

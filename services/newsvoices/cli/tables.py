@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from newsvoices.errors import UsageError
+from newsvoices.printable import printable
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
@@ -16,11 +17,7 @@ Output = Annotated[
 
 def say(text: str) -> None:
     """Prints a line in which no text from outside can control the terminal."""
-    print(_plain(text))
-
-
-def _plain(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)
+    print(printable(text))
 
 
 def percent(share: float | None) -> str:
@@ -37,7 +34,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], texts: 
     """The first `texts` columns are set to the left, and the others to the right. No line is ever wrapped."""
     from rich.cells import cell_len
 
-    lines = [["" if cell is None else _plain(str(cell)) for cell in row] for row in (header, *rows)]
+    lines = [["" if cell is None else printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         pads = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]

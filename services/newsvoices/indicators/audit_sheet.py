@@ -1,15 +1,14 @@
 """An audit as a spreadsheet: a row for each source that the tagger found, and a spare one for each article."""
 
-import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-import charset_normalizer
 import sqlalchemy as sa
 
-from newsvoices.errors import UsageError
+from newsvoices.crawler.spreadsheets import lines_of, read_table
+from newsvoices.errors import InputError, UsageError
 from newsvoices.indicators import audits
 from newsvoices.indicators.answers import Audit
 from newsvoices.indicators.counting import words
@@ -93,21 +92,14 @@ def _number(cell: str, line: int) -> int:
 
 
 def _rows(content: bytes) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows below the header, wherever that is. The separator is the one that yields a header."""
     if len(content) > LARGEST_SHEET:
         raise UsageError(f"the sheet is larger than {LARGEST_SHEET:,} bytes")
-    text = str(charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-    for separator in ",;\t|":
-        reader, header = csv.reader(io.StringIO(text, newline=""), delimiter=separator), list[str]()
-        try:
-            for cells in reader:
-                cells = [" ".join(cell.split()) for cell in cells]
-                if not header and {cell.lower() for cell in cells} >= _NEEDED:
-                    header = [cell.lower() for cell in cells]
-                elif header and any(cells):
-                    yield reader.line_num, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-        except csv.Error as error:
-            raise UsageError(f"line {reader.line_num}: not CSV ({error})") from None
-        if header:
-            return
-    raise UsageError("no row names the columns item, name and actual; save the audit's sheet as CSV, with its header")
+    table = read_table(lines_of(io.BytesIO(content)), (), {name: name for name in ("audit", *_NEEDED)})
+    if not table.columns.keys() >= _NEEDED:
+        raise UsageError(
+            "no row names the columns item, name and actual; save the audit's sheet as CSV, with its header"
+        )
+    for line, cells in table.rows:
+        if isinstance(cells, InputError):
+            raise UsageError(f"line {line}: {cells}")
+        yield line, {name: " ".join("".join(cells[place : place + 1]).split()) for name, place in table.columns.items()}

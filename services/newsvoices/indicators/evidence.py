@@ -1,10 +1,10 @@
 """From a figure to the articles, quotes and people behind it. All of this needs a token."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from newsvoices.indicators.answers import (
     ArticleEvidence,
@@ -18,7 +18,7 @@ from newsvoices.indicators.answers import (
 from newsvoices.indicators.corrections import Corrections
 from newsvoices.indicators.counting import GENDERS, key
 from newsvoices.indicators.queries import Paging, Query, Rule, Selection
-from newsvoices.indicators.selection import Places, Selected, listings
+from newsvoices.indicators.selection import Mask, Places, Selected, listings
 from newsvoices.schemas.articles import Voices
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.store import summaries
@@ -114,7 +114,7 @@ def most_quoted(engine: sa.Engine, selection: Selection, limit: int = 20) -> Mos
     return MostQuoted(people=people, sources=total, share=held / total if total else None)
 
 
-def _leaders(summary: summaries.Summary, mask: Any, limit: int) -> list[Any]:
+def _leaders(summary: summaries.Summary, mask: Mask, limit: int) -> list[NDArray[np.void]]:
     """The entries of each of the most frequent people."""
     kind = summaries.ENTRIES["quoted"]
     entries = np.frombuffer(b"".join(block.data for block in summary.entries("quoted")), kind)
@@ -127,7 +127,7 @@ def _leaders(summary: summaries.Summary, mask: Any, limit: int) -> list[Any]:
     return [entries.take(np.flatnonzero(entries["key"] == person)) for person in top]
 
 
-def _least(values: Any, wanted: int) -> Places:
+def _least(values: NDArray[np.int64], wanted: int) -> Places:
     """The places of the least values, in order, without sorting them all."""
     places = np.argpartition(values, wanted)[:wanted] if wanted < len(values) else np.arange(len(values))
     return places[np.argsort(values[places], kind="stable")]

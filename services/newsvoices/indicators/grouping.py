@@ -52,7 +52,7 @@ class Grouping:
         """For each axis, every row's place along it."""
         return list(np.unravel_index(self._present, self._shape)) if self._axes and len(self) else []
 
-    def keys(self) -> list[tuple[str, ...]]:
+    def labels(self) -> list[tuple[str, ...]]:
         """Each row's labels."""
         labels = (
             [axis.labels[place] for place in places.tolist()]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsvoices.indicators.grouping import Grouping
-from newsvoices.indicators.selection import Mask, Places, Selected
+from newsvoices.indicators.selection import CATEGORIES, Mask, Places, Selected
 
 FEWEST_ARTICLES = 10
 
@@ -14,6 +14,8 @@ FEWEST_ARTICLES = 10
 def withheld(selected: Selected, grouping: Grouping, counted: Places, articles: NDArray[np.float64]) -> Mask:
     """For each row, whether to keep it from a caller without a token."""
     hidden = _few(articles)
+    if selected.countable is not selected.readable:  # Then coverage, too, tells whom the articles quote.
+        hidden |= _few(grouping.sum(grouping.rows(np.flatnonzero(selected.passing(selected.readable)))))
     for differing in _differences(selected, counted):
         hidden |= _few(grouping.sum(grouping.rows(differing))) & (articles > 0)
     while (more := _cover(grouping, articles, hidden)).any():
@@ -29,7 +31,7 @@ def _differences(selected: Selected, counted: Places) -> Iterator[Places]:
     """The articles by which this query differs from each of its nearest neighbours."""
     for name, passed in selected.filters.items():
         yield np.flatnonzero(selected.passing(selected.countable & ~passed, without=name))
-    for name in ("outlet", "group", "language", "section", "byline"):
+    for name in CATEGORIES:
         if len(getattr(selected.selection, name)) > 1:
             positions = selected.axis(name).at(counted)
             yield from (counted[positions == value] for value in np.flatnonzero(np.bincount(positions)))

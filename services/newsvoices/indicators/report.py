@@ -88,7 +88,7 @@ def choices(engine: sa.Engine) -> Choices:
         places = np.flatnonzero(selected.pages)
 
         def present(dimension: Dimension) -> list[str]:
-            return [label for (label,) in Grouping([selected.axis(dimension)], places).keys()]  # noqa: SIM118
+            return [label for (label,) in Grouping([selected.axis(dimension)], places).labels()]
 
         return Choices(
             outlets=present("outlet"),
@@ -120,17 +120,18 @@ def _report(connection: sa.Connection, selected: Selected, query: Query, trusted
     left_out, failures = coverage.left_out(selected, grouping, counted)
     gaps = coverage.Gaps(connection, selected)
     rows = []
-    for labels, totals, uncounted, hide in zip(grouping.keys(), sums.T.tolist(), left_out, hidden, strict=False):
+    for labels, totals, uncounted, hide in zip(grouping.labels(), sums.T.tolist(), left_out, hidden, strict=False):
         if not hide:
             keys: dict[str, str] = dict(zip(query.by, labels, strict=True))
             days = coverage.period(keys)
             marks = {"coverage": dict(sorted(uncounted.items())), "crawl_gap": gaps.touch(keys, days)}
             span = dict(zip(("start", "end"), days or (), strict=False))
             rows.append(Row.model_validate({**keys, **span, **_figures(query.rule, *totals), **marks}))
+    if not rows and not trusted:
+        counted, left_out, failures = counted[:0], [], {}
     total = Counter[str]()
     for uncounted in left_out:
         total.update(uncounted)
-    shown = counted if rows else counted[:0]
     return Report(
         rule=query.rule,
         rows=rows,
@@ -139,9 +140,9 @@ def _report(connection: sa.Connection, selected: Selected, query: Query, trusted
         failures=dict(sorted(failures.items())),
         gaps=gaps.all,
         stories=query.stories,
-        models=_models(selected, shown),
+        models=_models(selected, counted),
         query=query,
-        **_days(selected, shown),
+        **_days(selected, counted),
     )
 
 
@@ -172,7 +173,7 @@ def _figures(
 ) -> dict[str, Any]:
     informative, part, whole, *_ = moments
     estimate = intervals.share(*moments)
-    share = estimate and (_steady(estimate.value) if rule == "fq" else estimate.value)
+    share = None if estimate is None else _steady(estimate.value) if rule == "fq" else estimate.value
     low, high = (part / (whole + unknown), (part + unknown) / (whole + unknown)) if unknown else (share, share)
     return {
         "articles": articles,

@@ -19,6 +19,9 @@ from newsvoices.store.tables.results import GENDER_COUNTS, Standing, appearances
 Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]
 
+CATEGORIES: tuple[Dimension, ...] = ("outlet", "group", "language", "section", "byline")
+"""The filters that list values."""
+
 
 def listings(*selections: Selection) -> list[Listing]:
     """Those that the filters read."""
@@ -53,7 +56,7 @@ class Selected:
         self.groups = outlet_groups(connection)
         self.filters: dict[str, Mask] = {}
         """The pages that pass each filter."""
-        for name in ("outlet", "group", "language", "section", "byline"):
+        for name in CATEGORIES:
             if values := getattr(selection, name):
                 self.filters[name] = self._among(name, values)
         if selection.since:

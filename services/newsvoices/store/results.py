@@ -77,5 +77,5 @@ def number_of(connection: sa.Connection, article: str) -> int | None:
     if not article.isprintable():
         return None
     number = sa.select(articles.c.number)
-    found = connection.scalar(number.where(articles.c.article_id == article))
+    found: int | None = connection.scalar(number.where(articles.c.article_id == article))
     return connection.scalar(number.where(articles.c.url == article)) if found is None and "/" in article else found

@@ -58,7 +58,9 @@ def _block(columns: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
         [story or 0 for story in columns["story"]],
     ]
     cells[:, cells[_COLUMNS["standing"]] == Standing.ERASED] = 0
-    listings = {name: _listing(kind, columns[name], columns["number"]) for name, kind in ENTRIES.items()}
+    listings: dict[str, bytes] = {
+        name: _listing(kind, columns[name], columns["number"]) for name, kind in ENTRIES.items()
+    }
     return {"stamp": secrets.randbits(63), "labels": list(labels), "cells": zlib.compress(cells.data, 1), **listings}
 
 
