@@ -30,6 +30,7 @@ BACKLOG = 2000
 
 _BUSY_TICK, _IDLE_TICK = 0.2, 1.0
 _RECOUNT_SECONDS = 1
+_PAUSED = "its host asked for a long pause, by Retry-After or Crawl-delay; run again later"
 
 
 class Crawler:
@@ -73,7 +74,7 @@ class Crawler:
                     break
                 tick = _BUSY_TICK if once or visits or self.summary.waiting else _IDLE_TICK
                 done, _ = await asyncio.wait({stopped, *visits}, timeout=tick, return_when=asyncio.FIRST_COMPLETED)
-                for visit in done & visits:
+                for visit in visits & done:
                     visits.remove(visit)
                     visit.result()
         finally:
@@ -123,7 +124,10 @@ class Crawler:
 
     def _has_work_soon(self) -> bool:
         with self._engine.connect() as connection:
-            return self._frontier.has_work_soon(connection)
+            if self._frontier.has_work_soon(connection):
+                return True
+            self._note(PollReport(errors=dict.fromkeys(self._frontier.passed_over(connection), _PAUSED)))
+            return False
 
     def _store(self, findings: Findings, wanted: Collection[str], slots: int) -> tuple[list[Lease], list[Lease]]:
         """One transaction, so that a host is free only once all that was learnt there is stored."""

@@ -3,31 +3,34 @@
 import datetime as dt
 import email.utils
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache
+from itertools import product
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from newsvoices import languages
+from newsvoices.crawler.spreadsheets import fold
 from newsvoices.errors import InputError
 
 Order = Literal["dmy", "mdy"]
 
 _YEARS = range(1600, 2200)
 _NUMERIC = re.compile(r"(\d{1,4}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{1,4})\.?(?:[ ,T].*)?")
+_TIME_OF_DAY = re.compile(r"\d{1,2}[:h]\d\d(?::\d\d)?(?:[ a-z.]*[+-][\d:]+)?|\d{1,2} ?[ap]\.?m\b", re.IGNORECASE)
 _SPREADSHEET_DAY = re.compile(r"([1-6]\d{4})(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = dt.datetime.fromisoformat("1899-12-30")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 
 
 def timestamp(text: str) -> dt.datetime | None:
-    """A moment in the form of ISO 8601 or RFC 822. It is naive if the text names no known zone."""
-    for parse in (dt.datetime.fromisoformat, email.utils.parsedate_to_datetime):
-        try:
-            moment: dt.datetime = parse(text)
-        except (ValueError, OverflowError):
-            continue
-        return moment if moment.year in _YEARS else None
+    """A moment in the form of ISO 8601 or RFC 822, or a day in words. It is naive if it names no known zone."""
+    for parse in (dt.datetime.fromisoformat, email.utils.parsedate_to_datetime, _in_words):
+        with suppress(ValueError, OverflowError):
+            if moment := parse(text):
+                return moment if moment.year in _YEARS else None
     return None
 
 
@@ -53,7 +56,7 @@ def cell_date(text: str, order: Callable[[], Order | None]) -> dt.datetime:
     if match := _NUMERIC.fullmatch(text):
         moment = (len(match[1]) == 4 and timestamp(text)) or _numeric(match, order)
     else:
-        moment = timestamp(text) or _in_words(text)
+        moment = timestamp(text)
     if not moment or moment.year not in _YEARS:
         raise InputError(f"{text[:40]!r} is not a date; write it as 2025-03-31")
     return moment
@@ -71,18 +74,36 @@ def _numeric(match: re.Match[str], order: Callable[[], Order | None]) -> dt.date
                 " dates do not settle it; pass --date-order dmy or --date-order mdy"
             )
         year, month, day = (last, first, second) if chosen == "mdy" else (last, second, first)
+    return _day(year, month, day)
+
+
+def _in_words(text: str) -> dt.datetime | None:
+    """The day of a date that names its month. The last such name counts, since `mar` may also be a Tuesday."""
+    text = _TIME_OF_DAY.sub(" ", text[:100])
+    months = [month for word in re.findall(r"[^\W\d_]+", text) if (month := _months().get(fold(word)))]
+    numbers = re.findall(r"\d+", text)
+    if not months or len(numbers) != 2:
+        return None
+    year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
+    return _day(year, str(months[-1]), day)
+
+
+def _day(year: str, month: str, day: str) -> dt.datetime | None:
+    form = "%y %m %d" if len(year) == 2 else "%Y %m %d"
     try:
-        return dt.datetime.strptime(f"{year} {month} {day}", "%y %m %d" if len(year) == 2 else "%Y %m %d")  # noqa: DTZ007
+        return dt.datetime.strptime(f"{year} {month} {day}", form)  # noqa: DTZ007
     except ValueError:
         return None
 
 
-@lru_cache(4096)
-def _in_words(text: str) -> dt.datetime | None:
-    """A date that names its month, in a language that has a file."""
-    if len(text) > 80 or not re.search(r"[^\W\d_]", text):
-        return None
-    import dateparser  # It takes half a second to load, and few files need it.
-
-    codes = sorted(languages.tables("columns"), key=lambda code: code != "en")
-    return dateparser.parse(text, languages=codes, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+@cache
+def _months() -> dict[str, int]:
+    """The number of each month by its names, and by each abbreviation that fits no other month."""
+    numbers: dict[str, set[int]] = defaultdict(set)
+    for language in languages.tables("language").values():
+        for number, names in enumerate(language["months"].split(), 1):
+            for name, ending in product(names.split("/"), language.get("month_endings", [""])):
+                word = fold(name + ending)
+                for length in range(3, len(word) + 1):
+                    numbers[word[:length]].add(number)
+    return {word: found.pop() for word, found in numbers.items() if len(found) == 1}

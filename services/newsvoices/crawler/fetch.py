@@ -225,7 +225,7 @@ async def _read(url: str, answer: httpx.Response, wanted: Wanted) -> Response | 
     encoding = headers.get("content-encoding", "").lower()
     if encoding in ("br", "zstd"):
         raise FetchError("bad_encoding")
-    content = inflate(body, wanted.limit) if gzipped or encoding == "deflate" else body
+    content = inflate(body, wanted.limit, whole=not wanted.cut) if gzipped or encoding == "deflate" else body
     if len(content) > wanted.limit and not wanted.cut:
         raise FetchError("too_large")
     return Response(url, status, headers, content[: wanted.limit], gzipped)

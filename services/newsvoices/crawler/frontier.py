@@ -93,8 +93,8 @@ class Frontier:
         if once:
             self._polled_before = started = now()
             connection.execute(feeds.update().values(due_at=started))
-            connection.execute(urls.update().where(urls.c.due_at > started).values(due_at=started))
-            connection.execute(robots.delete().where(robots.c.failure.is_not(None)))
+            connection.execute(urls.update().where(urls.c.due_at > started, urls.c.attempts > 0).values(due_at=started))
+        connection.execute(robots.delete().where(robots.c.failure.is_not(None)))
         if self._settings.allow_private:
             refused = urls.c.failure == "private_address"
             connection.execute(urls.update().where(refused).values(due_at=now(), queued_at=now(), failure=None))
@@ -161,6 +161,11 @@ class Frontier:
                 return True
         return False
 
+    def passed_over(self, connection: sa.Connection) -> Sequence[str]:
+        """The sources that a run which has done its work did not poll, since their hosts asked for a long pause."""
+        query = sa.select(feeds.c.url).where(feeds.c.parent_id.is_(None), _unpolled(self._polled_before))
+        return connection.scalars(query).all()
+
     def _delay(self, host: Row) -> float:
         return float(max(host.delay, self._settings.host_delay))
 
@@ -176,7 +181,7 @@ def count_waiting(connection: sa.Connection) -> int:
     return connection.execute(sa.select(sa.func.count()).where(urls.c.due_at.is_not(None))).scalar_one()
 
 
-def _unpolled(since: Any) -> sa.ColumnElement[bool]:
+def _unpolled(since: dt.datetime | sa.BindParameter[dt.datetime]) -> sa.ColumnElement[bool]:
     return feeds.c.polled_at.is_(None) | (feeds.c.polled_at < since)
 
 
@@ -185,7 +190,7 @@ def _due(table: sa.Table, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
     return here.order_by(table.c.due_at).limit(sa.bindparam("most", type_=sa.Integer))
 
 
-_DUE_FEEDS = _due(feeds, *feeds.c["id", "location", "etag", "last_modified", "read_at"]).where(
+_DUE_FEEDS = _due(feeds, *feeds.c["id", "location", "etag", "last_modified", "read_at", "interval"]).where(
     _unpolled(sa.bindparam("polled_before"))
 )
 _DUE_PAGES = _due(urls, *urls.c["id", "location"])

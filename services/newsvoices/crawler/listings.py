@@ -31,7 +31,7 @@ _FORMATS: dict[str, tuple[Kind, str]] = {
     "urlset": ("sitemap", "url"),
     "sitemapindex": ("index", "sitemap"),
 }
-_ROOTS = "|".join([*_FORMATS, "html", "head", "body", "link", "meta", "a"])
+_ROOTS = "|".join([*_FORMATS, "html", "head", "body"])
 _PUBLISHED = ("pubdate", "published", "issued", ":publication_date", ":date", ":published", ":issued", "created")
 _UPDATED = ("updated", "modified", "lastmod", ":updated", ":modified")
 _CATEGORIES = ("category", ":subject")
@@ -78,9 +78,10 @@ def parse_listing(content: bytes, url: str | None = None) -> Listing:
     text = html_to_unicode(None, content)[1].replace("\x00", "").lstrip("\ufeff \t\r\n")
     if text.startswith("{"):
         return _json_feed(text, url)
-    if root := next((tag for tag in markup.tags(text, _ROOTS) if not tag[1]), None):
-        if root[3].lower() in _FORMATS:
-            return _xml(text, root, url)
+    root = next((tag for tag in markup.tags(text, _ROOTS) if not tag[1]), None)
+    if root and root[3].lower() in _FORMATS:
+        return _xml(text, root, url)
+    if root or text.startswith("<"):
         return Listing("home", _distinct(map(Entry, advertised_feeds(text, url))))
     return _text_sitemap(text)
 

@@ -1,6 +1,7 @@
 """Lists of feeds: OPML, CSV or one URL to a line."""
 
 import io
+import os
 import re
 import zoneinfo
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,13 +13,14 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from newsvoices.crawler import markup
-from newsvoices.crawler.spreadsheets import Table, checked, language_code, lines_of, read_table
+from newsvoices.crawler.spreadsheets import Table, by_field, checked, language_code, lines_of, read_table
 from newsvoices.crawler.urls import absolute
 from newsvoices.errors import InputError, UsageError
 
 MAX_LIST_BYTES = 20_000_000
 
 _FIELDS = ("feed", "url", "homepage", "outlet", "name", "title", "group", "language", "timezone")
+_URL_FIELDS = {"feed", "url", "homepage"}
 _DOMAIN = re.compile(r"(?:[\w-]+\.)+[^\W\d_]{2,}(?::\d+)?(?:/\S*)?")
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".opml", ".xml", ".rss", ".json", ".jsonl", ".list", ".xlsx", ".gz", ".html")
 _OUTLINE = re.compile(r"<(/?)outline\b", re.IGNORECASE)
@@ -47,7 +49,7 @@ def read_sources(arguments: Sequence[str]) -> tuple[list[Source], list[str]]:
     """The sources that URLs and paths of lists name, and a message for each bad row of a list."""
     sources, problems = [], []
     for argument in arguments:
-        if "://" not in argument and Path(argument).is_file():
+        if "://" not in argument and os.path.exists(argument):  # noqa: PTH110 (a Path raises on long names)
             found, faults = _read_list(Path(argument))
             sources += found
             problems += faults
@@ -125,9 +127,10 @@ def _source(row: Mapping[str, str] | InputError) -> Source:
 
 
 def _rows(path: Path) -> _Found:
-    if path.stat().st_size > MAX_LIST_BYTES:
+    with path.open("rb") as file:
+        content = file.read(MAX_LIST_BYTES + 1)
+    if len(content) > MAX_LIST_BYTES:
         raise InputError(f"larger than {MAX_LIST_BYTES:,} bytes; split the list")
-    content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
         raise InputError("a workbook or an archive; save the sheet as CSV")
     text = html_to_unicode(None, content)[1]
@@ -137,7 +140,8 @@ def _rows(path: Path) -> _Found:
         raise InputError("not a list of feeds in OPML, CSV or plain text; to follow a feed, give its URL")
     lines = ["\n" if re.match(r"\s*#(?![,;\t])", line) else line for line in lines_of(io.BytesIO(content))]
     table = read_table(iter(lines), _FIELDS, {})
-    if table.columns and not any(map(_is_url, table.header)):
+    is_header = table.columns.keys() & _URL_FIELDS or (table.columns and sum(map(bool, table.header)) > 1)
+    if is_header and not any(map(_is_url, table.header)):
         return _csv_rows(table)
     return _plain_rows(lines, tabular=path.suffix.lower() in (".csv", ".tsv"), table=table)
 
@@ -148,14 +152,13 @@ def _is_url(cell: str) -> bool:
 
 def _csv_rows(table: Table) -> _Found:
     rows, columns = list(table.rows), table.columns
-    if not columns.keys() & {"feed", "url", "homepage"}:
+    if not columns.keys() & _URL_FIELDS:
         holding = (at for _, cells in rows if isinstance(cells, list) for at, cell in enumerate(cells) if _is_url(cell))
         if (place := next(holding, None)) is None:
             raise InputError(f'no column holds URLs (found: {table.describe()}); name it "url"')
         columns = {field: at for field, at in columns.items() if at != place} | {"url": place}
     for line, cells in rows:
-        named = isinstance(cells, list) and {field: cells[at] for field, at in columns.items() if at < len(cells)}
-        yield line, cells if isinstance(cells, InputError) else named or {}
+        yield line, cells if isinstance(cells, InputError) else by_field(cells, columns)
 
 
 def _plain_rows(lines: Iterable[str], tabular: bool, table: Table) -> _Found:
@@ -177,7 +180,8 @@ def _plain_rows(lines: Iterable[str], tabular: bool, table: Table) -> _Found:
 def _opml_rows(text: str) -> _Found:
     """Read by pattern, since exports often hold bare quotation marks, ampersands and HTML in their attributes."""
     pieces = _OUTLINE.split(_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text))
-    line, folders = pieces[0].count("\n") + 1, []
+    line = pieces[0].count("\n") + 1
+    folders: list[str] = []
     for closing, piece in zip(pieces[1::2], pieces[2::2], strict=True):
         found = reversed(_OUTLINE_VALUE.findall(piece, 0, 50_000))
         values = {name.lower(): markup.unescape(value) for name, _, value in found}

@@ -135,11 +135,8 @@ class _Save:
         else:
             values["listed"], new = self._queue(listing)
             if new:
-                values["last_new_article"] = moment
+                values |= self._pace(listing, moment)
                 interval = self._quickened(new, len(values["listed"]))
-            if new and feed.last_new_article:
-                pause = (moment - feed.last_new_article).total_seconds()
-                values["pace"] = 0.8 * (feed.pace or pause) + 0.2 * pause
         longest = LONGEST_INTERVAL[kind]
         interval = longest if kind == "home" else min(max(interval, SHORTEST_INTERVAL), longest)
         wait = interval * random.uniform(0.9, 1.1)
@@ -147,6 +144,14 @@ class _Save:
         self.report.errors[feed.url] = None
         if kind in ("feed", "sitemap"):
             self.report.read.append((feed.id, feed.source_id))
+
+    def _pace(self, listing: Listing, moment: dt.datetime) -> dict[str, Any]:
+        """When the feed last brought news, and how often it does. At first only the entries' own dates can tell."""
+        if self.feed.last_new_article:
+            pause = (moment - self.feed.last_new_article).total_seconds()
+            return {"last_new_article": moment, "pace": 0.8 * (self.feed.pace or pause) + 0.2 * pause}
+        times = sorted(min(time, moment) for entry in listing.entries if (time := _time(entry)))[-10:] or [moment]
+        return {"last_new_article": times[-1], "pace": (times[-1] - times[0]).total_seconds() / len(times)}
 
     def _quickened(self, new: int, listed: int) -> float:
         """Aims at two new entries a poll, or at a quarter of a feed so short that two could push others out."""

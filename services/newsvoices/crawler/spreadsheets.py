@@ -78,6 +78,11 @@ def find_columns(header: Sequence[str], fields: Iterable[str], given: Mapping[st
     return places
 
 
+def by_field(cells: Sequence[str], columns: Mapping[str, int]) -> dict[str, str]:
+    """A row's cells. Some programs leave out the empty ones at its end."""
+    return {field: cells[place] for field, place in columns.items() if place < len(cells)}
+
+
 def language_code(text: str) -> str | None:
     """The ISO 639-1 code of `es`, `es-MX`, `spa` or `Spanish`, or None."""
     if match := re.fullmatch(r"([A-Za-z]{2})(?:[-_][\w-]+)?", text):

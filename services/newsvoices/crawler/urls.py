@@ -1,6 +1,7 @@
 """When two URLs are one article, one site or one host."""
 
 import hashlib
+import posixpath
 import re
 from contextlib import suppress
 from urllib.parse import SplitResult, parse_qsl, unquote, unquote_plus, urljoin, urlsplit, urlunsplit
@@ -77,7 +78,7 @@ def without_password(url: str) -> str:
 def normalise(url: str) -> str:
     """A text that all the URLs of one article share. It is not itself a URL."""
     parts = urlsplit(clean(url))
-    path = _TWIN_PATH.sub("", unquote(parts.path, errors="backslashreplace")).rstrip("/")
+    path = _TWIN_PATH.sub("", posixpath.normpath(unquote(parts.path, errors="backslashreplace") or "/")).rstrip("/")
     pairs = sorted(set(parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")))
     return _TWIN_HOST.sub("", parts.netloc) + path + "".join(f"\n{name}={value}" for name, value in pairs)
 

@@ -27,7 +27,7 @@ MAX_CRAWL_DELAY = 3600
 _ROBOTS_KEPT = dt.timedelta(hours=24)
 _ROBOTS_FAILURE_KEPT = dt.timedelta(seconds=40)
 _ROBOTS_REDIRECTS = 5
-_FULL_READ_EVERY = dt.timedelta(hours=12)  # Some feeds change while their ETag does not.
+_FULL_READ_SECONDS, _FULL_READ_POLLS = 1800, 6  # Some feeds change while their ETag does not.
 _LONG_LISTING = 2000
 _TOO_MANY_REQUESTS_PAUSE = 5
 
@@ -131,7 +131,8 @@ class Visit:
         return result
 
     async def _poll(self, feed: Row) -> Poll | Redirect:
-        recent = feed.read_at and now() - feed.read_at < _FULL_READ_EVERY
+        trusted = max(_FULL_READ_SECONDS, _FULL_READ_POLLS * (feed.interval or 0))
+        recent = feed.read_at and (now() - feed.read_at).total_seconds() < trusted
         conditions = {"If-None-Match": feed.etag, "If-Modified-Since": feed.last_modified} if recent else {}
         answer = await self._get(feed.location, LISTING, {name: value for name, value in conditions.items() if value})
         if isinstance(answer, Redirect):
@@ -198,9 +199,7 @@ class Visit:
         answer = await self._attempt("robots", follow(self._robots_hop, f"{origin}/robots.txt", _ROBOTS_REDIRECTS))
         if isinstance(answer, Response):
             rules = answer.content.decode("utf-8-sig", "replace").replace("\x00", "")
-        elif answer.reason == "private_address":
-            raise answer
-        elif answer.passing:
+        elif answer.passing or answer.reason == "private_address":
             failure = "robots_unreachable" if answer.brief else answer.reason
             return Robots(origin, self._lease.host, "", failure, now() + _ROBOTS_FAILURE_KEPT)
         delay = self._lease.crawl_delay = _crawl_delay(rules)

@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, cast
 
@@ -24,6 +25,7 @@ _PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 _LINES_SUFFIXES = {".jsonl", ".ndjson"}
 _BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+_PARTS = re.compile(r"(.+)[_.-](?:files?|archivos|fitxategiak|fitxers|fichiers|Dateien|arquivos|ficheiros|bestanden)")
 _EARLIEST = dt.datetime(1995, 1, 1, tzinfo=dt.UTC)
 
 
@@ -33,16 +35,13 @@ def files_under(path: Path, on_error: Callable[[OSError], None]) -> Iterator[Pat
         yield path
         return
     for folder, folders, names in os.walk(path, onerror=on_error):
-        pages = {Path(name).stem for name in names if Path(name).suffix.lower() in _PAGE_SUFFIXES}
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith((".", "__MACOSX")) and re.sub(r"[_.-]\w+$", "", name) not in pages - {name}
-        )
+        stems = {Path(name).stem for name in names}
+        parts = {name for name in folders if (match := _PARTS.fullmatch(name)) and match[1] in stems}
+        folders[:] = sorted(name for name in folders if name not in parts and not name.startswith((".", "__MACOSX")))
         yield from (file for name in sorted(names) if name[0] != "." and (file := Path(folder, name)).is_file())
 
 
-def read_file(path: Path, raw: IO[bytes], named: bool, options: ImportOptions) -> Iterator[Found]:
+def read_file(path: Path, raw: BufferedReader, named: bool, options: ImportOptions) -> Iterator[Found]:
     """The records of an open file. One of no known kind is a fault if the user `named` it, and else is passed over."""
     changed = dt.datetime.fromtimestamp(os.fstat(raw.fileno()).st_mtime, dt.UTC)
     if changed < _EARLIEST:  # Archives and images often zero their files' times.
@@ -56,13 +55,9 @@ def read_file(path: Path, raw: IO[bytes], named: bool, options: ImportOptions) -
 
     try:
         file = _unzipped(raw)
-        start = (
-            b"WARC/"
-            if ".warc" in suffixes
-            else file.read(2048).replace(b"\x00", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-        )
+        start = file.read1(2048).replace(b"\x00", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
         file.seek(0)
-        if start.startswith(b"WARC/"):
+        if start.startswith(b"WARC/") or ".warc" in suffixes:
             raw.seek(0)
             yield from read_warc(raw, changed)
         elif start.startswith(b"<") and _LIST.search(start):
@@ -91,7 +86,7 @@ def _row_reader(start: bytes, suffixes: set[str], named: bool) -> texts.RowReade
     return texts.json_lines_rows if start.startswith(b"{") or suffixes & _LINES_SUFFIXES else texts.csv_rows
 
 
-def _unzipped(raw: IO[bytes]) -> IO[bytes]:
+def _unzipped(raw: BufferedReader) -> BufferedReader:
     zipped = raw.read(2) == GZIP_MAGIC
     raw.seek(0)
-    return cast("IO[bytes]", gzip.GzipFile(fileobj=raw)) if zipped else raw
+    return cast("BufferedReader", gzip.GzipFile(fileobj=raw)) if zipped else raw

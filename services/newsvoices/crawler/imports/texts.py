@@ -11,7 +11,7 @@ from newsvoices.crawler import urls
 from newsvoices.crawler.dates import Order, cell_date, evident_order, local_day
 from newsvoices.crawler.imports.records import Found, ImportOptions, Record
 from newsvoices.crawler.lists import label, source_url
-from newsvoices.crawler.spreadsheets import checked, find_columns, language_code, lines_of, read_table
+from newsvoices.crawler.spreadsheets import by_field, checked, find_columns, language_code, lines_of, read_table
 from newsvoices.errors import InputError, UsageError
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.events import MAX_PAGE_BYTES
@@ -107,7 +107,7 @@ def csv_rows(file: IO[bytes], given: Mapping[str, str]) -> Rows:
         elif len(cells) == 1 and len(table.columns) > 1:
             yield f"line {line}", InputError(f"it has one cell and the header {len(table.header)}")
         else:
-            yield f"line {line}", {field: cells[at] for field, at in table.columns.items() if at < len(cells)}
+            yield f"line {line}", by_field(cells, table.columns)
 
 
 def json_lines_rows(file: IO[bytes], given: Mapping[str, str]) -> Rows:

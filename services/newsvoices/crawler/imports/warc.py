@@ -13,7 +13,6 @@ from newsvoices.crawler.urls import absolute
 from newsvoices.errors import InputError
 from newsvoices.schemas.events import MAX_PAGE_BYTES
 
-_CUT_SHORT = "the file ends in the middle of record {}; the records before it were read"
 _HTTP_HEADER_BYTES = 32 * 2**10
 
 
@@ -24,16 +23,16 @@ def read_warc(file: IO[bytes], changed: dt.datetime) -> Iterator[Found]:
         for number, record in enumerate(ArchiveIterator(file, parse_http=False, quirks_mode=True), 1):
             block = record.reader.read(MAX_PAGE_BYTES + _HTTP_HEADER_BYTES)
             if "Content-Length" not in record.headers or len(block) + record.reader.consume() < record.content_length:
-                raise InputError(_CUT_SHORT.format(number))
+                raise InputError(f"the file ends in the middle of record {number}; the records before it were read")
             if record.record_type in (WarcRecordType.response, WarcRecordType.resource):
                 try:
                     yield _page(record, block, changed)
                 except InputError as error:
                     yield InputError(f"record {number}: {error}")
-    except EOFError:
-        raise InputError(_CUT_SHORT.format(number + 1)) from None
     except OSError as error:
         raise InputError(f"damaged after record {number} ({error}); the records before it were read") from None
+    if not number:
+        raise InputError("it holds no WARC record")
 
 
 def _page(record: WarcRecord, block: bytes, changed: dt.datetime) -> Found:
