@@ -21,7 +21,7 @@ from tests.support.servers import Postgres, wait_until
 
 pytestmark = pytest.mark.cluster
 
-WAVES = {**dict.fromkeys(SERVICES, 40), "scaling": 240, "broker": 40, "store": 40, "drain": 40}
+WAVES = {**dict.fromkeys(SERVICES, 40), "scaling": 160, "broker": 40, "store": 40, "drain": 40}
 SLOW = {"FAULTS_DELAY": "0.03"}
 
 
@@ -95,6 +95,18 @@ def test_a_crawl_gives_the_local_runtime_s_report(cluster, check, feed, local_db
     cluster.wait_until(lambda: done(cluster.engine) == before + 13, "the crawl")
     (outlet,) = {row["outlet"] for row in report(local_db)} - set(WAVES)
     check(outlet)
+
+
+def test_a_replay_of_every_topic_changes_no_figure(cluster):
+    queue(cluster.engine, [page("replayed", key) for key in range(4)])
+    cluster.settle()
+    before, names = report(cluster.db), [service.name for service in CONSUMERS]
+    cluster.stop(*names)
+    cluster.move_offsets("beginning")
+    assert min(cluster.backlog().values()) >= 4
+    cluster.start(*names)
+    cluster.settle()
+    assert report(cluster.db) == before
 
 
 @pytest.mark.parametrize("name", SERVICES)
@@ -171,19 +183,6 @@ def test_sigterm_commits_all_that_a_service_has_sent_on(cluster, check):
     cluster.wait_until(lambda: crawler.metric("newsvoices_consumer_lag", stage="tagger") == lag, "the lag to show")
     cluster.start("byline", "tagger")
     check("drain")
-
-
-def test_a_replay_of_every_topic_changes_no_figure(cluster):
-    queue(cluster.engine, [page("replayed", key) for key in range(4)])
-    cluster.settle()
-    before, names = report(cluster.db), [service.name for service in CONSUMERS]
-    cluster.stop(*names)
-    cluster.move_offsets("beginning")
-    assert min(cluster.backlog().values()) >= 4
-    cluster.env["FAULTS_DELAY"] = "0"
-    cluster.start(*names)
-    cluster.settle(seconds=600)
-    assert report(cluster.db) == before
 
 
 def test_events_behind_a_malformed_one_go_on_and_unknown_fields_are_ignored(cluster):

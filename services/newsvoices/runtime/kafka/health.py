@@ -19,7 +19,7 @@ from newsvoices.topology import Service
 
 log = structlog.get_logger(__name__)
 
-PROBE_SECONDS, PATIENCE_SECONDS = 3, 10
+PROBE_SECONDS, PATIENCE_SECONDS = 5, 10
 
 
 class Health:

@@ -1,6 +1,7 @@
 """A Faust agent that feeds a host. An offset is committed only after its output is confirmed."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,8 @@ SESSION_SECONDS = 10
 
 
 class _App(faust.App):
+    logger = logging.getLogger("faust")
+
     class BootStrategy(faust.App.BootStrategy):
         enable_kafka_producer = False  # Faust's own commits past a send that failed.
 
