@@ -160,3 +160,12 @@ def test_erasing_a_person_spares_a_relative(engine, write):
     erase_person(engine, "Ana Ruiz")
     found = evidence.article(engine, article_id(1))
     assert ("Pedro Ruiz" in found.text, "Ana" in found.text, found.men, found.women) == (True, False, 1, 0)
+
+
+def test_erasing_a_person_loses_no_revision_that_is_still_on_its_way(engine, write):
+    deliver(engine, write, tagged(1, "F"))
+    with engine.begin() as connection:
+        outbox.put(connection, [FetchedPage(capture=tagged(1, revision=1).capture)])
+    erase_person(engine, "Ana Ruiz")
+    with engine.connect() as connection:
+        assert outbox.unfinished(connection) == 1

@@ -9,8 +9,14 @@ from typer.testing import CliRunner
 
 from newsvoices.cli import app
 from newsvoices.errors import UsageError
-from newsvoices.library import Store
+from newsvoices.library import Store, extract, tag
 from tests.support.articles import filler, tagged, uncounted
+
+STORY = (
+    "The island ferry will sail again on Monday, after a winter of repairs to its engines and its hull. The work took"
+    ' four months, and cost twice as much as was planned. "We have waited long enough," said Grace Holt, the harbour'
+    " master. The first boat leaves the town quay at seven in the morning, and the last one returns at dusk."
+)
 
 
 @pytest.fixture
@@ -113,3 +119,18 @@ def test_bad_call_gives_one_line_and_status_2(cli):
     result = cli("report", "--by", "colour")
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert "'outlet'" in result.stderr
+
+
+def test_python_reads_a_page_and_tags_its_text():
+    html = f"<html><body><article><h1>Ferry returns</h1><p class='byline'>By Peter Voss</p><p>{STORY}</p></article>"
+    page = extract(html.encode(), "https://news.example/ferry")
+    assert (page.title, [author.name for author in page.authors]) == ("Ferry returns", ["Peter Voss"])
+    assert [(source.name, source.gender) for source in tag(page.text).sources] == [("Grace Holt", "F")]
+
+
+def test_reprocess_runs_the_shipped_tagger_over_a_text_whose_page_is_gone(cli, store_url, write, ask, counts):
+    write(tagged(1, body=STORY, authors="M", model="old"))
+    result = cli("reprocess", "--db", store_url, env={"NEWSVOICES_WORKERS": "1"})
+    assert (result.returncode, "1 stored texts" in result.stdout) == (0, True), result.stderr
+    assert (counts(), counts(rule="authors")) == ((1, 1, 0, 0, 0), (1, 0, 1, 0, 0))
+    assert "old" not in ask().models["tagger"]

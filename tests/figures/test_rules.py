@@ -160,6 +160,11 @@ def test_empty_store_has_one_row_without_a_share(engine, ask):
     assert compare(engine, Selection(), Selection(), trusted=False).difference is None
 
 
+def test_nobody_is_most_quoted_where_nobody_is_named(engine, write):
+    write(tagged(1, [(None, "F")]))
+    assert evidence.most_quoted(engine, Selection()).model_dump() == {"people": [], "sources": 1, "share": 0}
+
+
 def test_undated_article_takes_its_feeds_day_or_none(write, ask):
     write(tagged(1, day=None, feed_date="2025-02-01"), tagged(2, day=None), tagged(3, day="9999-12-31"))
     assert [(row.week, str(row.end)) for row in ask(by="week").rows] == [

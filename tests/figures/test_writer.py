@@ -116,7 +116,7 @@ def test_every_delivered_page_is_marked_done_even_a_stale_one(engine, write):
 
 def test_failed_write_stores_nothing(engine, write, counts, monkeypatch):
     put(engine, tagged(1))
-    monkeypatch.setattr(outbox, "mark_done", lambda *_: 1 / 0)
+    monkeypatch.setattr(summaries, "recompute", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         write(tagged(1, "F"))
     assert (counts(), len(waiting(engine))) == ((0, 0, 0, 0, 0), 1)

@@ -43,7 +43,7 @@ def erase_article(engine: sa.Engine, article: str) -> Erased:
         for chunk in chunks(found):
             rows.replace(connection, [_tombstone(row) for row in chunk])
             ids = [row.article_id for row in chunk]
-            drop_raw_pages(connection, ids)
+            drop_raw_pages(connection, ids, unfinished=True)
             connection.execute(corrections.delete().where(corrections.c.article_id.in_(ids)))
             connection.execute(audit_items.delete().where(audit_items.c.number.in_([row.number for row in chunk])))
     _forget(engine)

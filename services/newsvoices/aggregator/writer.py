@@ -31,9 +31,9 @@ class Aggregator:
             return
         best = {event.capture.article_id: event for event in sorted(events, key=_precedence)}
         with writing(self._engine) as connection:
+            outbox.mark_done(connection, [event.capture for event in events])
             for chunk in chunks(best.values()):
                 self._write(connection, chunk)
-            outbox.mark_done(connection, [event.capture for event in events])
 
     def _write(self, connection: sa.Connection, events: Sequence[Result]) -> None:
         ids = [event.capture.article_id for event in events]
@@ -64,10 +64,11 @@ class Aggregator:
         return self._sections.of(event.capture, given, rows.language(event))
 
 
-def drop_raw_pages(connection: sa.Connection, article_ids: Collection[str]) -> None:
-    """Removes the raw pages and dead letters that hold something erased."""
+def drop_raw_pages(connection: sa.Connection, article_ids: Collection[str], *, unfinished: bool = False) -> None:
+    """Removes raw pages and dead letters that hold something erased. A page still on its way goes when it arrives."""
     if article_ids:
-        connection.execute(pages.delete().where(pages.c.article_id.in_(article_ids)))
+        wanted = pages.c.article_id.in_(article_ids)
+        connection.execute(pages.delete().where(wanted if unfinished else wanted & (pages.c.state == "done")))
         dead_letters.erase(connection, article_ids)
 
 

@@ -1,6 +1,7 @@
 """What can be asked."""
 
 import datetime as dt
+import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -28,7 +29,7 @@ class TokenNeeded(UsageError):
 
 
 def _printable(text: str) -> str:
-    if not text.replace("\xa0", " ").isprintable():
+    if re.search(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]", text):
         raise ValueError("holds a character that cannot be printed")
     return text
 
