@@ -92,7 +92,7 @@ def main() -> None:
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=METHODS)
     parser.add_argument("--transformer", metavar="OPTIONS", help="also run training.style with these options")
     parser.add_argument("--authors", type=int, default=500, help="invented authors for the row on scale; 0 for none")
-    parser.add_argument("--each", type=int, default=40, help="texts by each invented author")
+    parser.add_argument("--each", type=int, default=20, help="texts by each invented author")
     args = parser.parse_args()
     attribution = args.data / "attribution"
     with tempfile.TemporaryDirectory() as name:
