@@ -284,3 +284,14 @@ def test_a_service_waits_for_its_topics_and_stops_while_it_waits(broker, tmp_pat
         assert not service.ready()
         service.terminate()
         assert service.wait(60) == 0, service.output
+
+
+def test_a_service_that_refuses_most_events_stops_and_leaves_the_rest_waiting(broker, postgres_url, tmp_path):
+    with Cluster(tmp_path, broker.address, postgres_url, kafka_partitions=1) as cluster:
+        cluster.send(EXTRACTED, *(b"%d" % number for number in range(100)))
+        cluster.start("byline")
+        (byline,) = cluster.processes
+        assert byline.wait(180) == 2, byline.output
+        assert "events became dead letters (malformed" in byline.output
+        backlog = cluster.backlog()
+        assert 0 < backlog["byline"] == 100 - backlog["aggregator"] < 50

@@ -167,13 +167,14 @@ def _crawl(engine: "sa.Engine", settings: "Settings", sources: "Sequence[str]", 
     for problem in crawl.crawler.add_sources(sources):
         _warn(problem)
     summary = LocalRun(engine, settings, crawl).run()
-    for url, error in crawl.crawler.summary.feed_errors.items():
+    feeds = crawl.crawler.summary
+    for url, error in feeds.feed_errors.items():
         _warn(f"{url}: {error}")
     print(summary)
     if once and summary.stopped:
         raise typer.Exit(INTERRUPTED)
-    if once and not crawl.crawler.summary.source_read:
-        _warn("no source could be read" if crawl.crawler.summary.feed_errors else "there is no feed to read; name one")
+    if once and not feeds.source_read and (feeds.feed_errors or not summary.pages):
+        _warn("no source could be read" if feeds.feed_errors else "there is no feed to read; name one")
         raise typer.Exit(1)
 
 

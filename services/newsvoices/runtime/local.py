@@ -2,9 +2,9 @@
 
 import asyncio
 import contextlib
-import os
 from collections import Counter
 
+import joblib
 import sqlalchemy as sa
 
 from newsvoices.errors import UsageError
@@ -34,7 +34,8 @@ class LocalRun:
 
     def __init__(self, engine: sa.Engine, settings: Settings, source: Source) -> None:
         self._engine, self._settings, self._source = engine, settings, source
-        self._workers = settings.workers or max(1, _cores() // settings.threads)
+        # Unlike os.cpu_count, this heeds a container's quota.
+        self._workers = settings.workers or max(1, joblib.cpu_count() // settings.threads)
         self._sink = Sink(engine, settings)
         self._queues = {
             service: asyncio.Queue[Message](CPU_BATCH * self._workers if service is EXTRACTOR else GPU_BATCH)
@@ -124,7 +125,3 @@ class LocalRun:
         held = measure_store(connection)
         waiting = held.waiting + held.published + self._source.waiting
         return Summary(endings, waiting, sum(held.dead_letters.values()), self._stop.is_set())
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
