@@ -13,9 +13,9 @@ from newsvoices.crawler.imports import ImportOptions, import_paths
 from newsvoices.crawler.imports.texts import csv_rows
 from newsvoices.crawler.lists import Source
 from newsvoices.crawler.sources import add_feeds
-from newsvoices.crawler.urls import article_id
 from newsvoices.errors import UsageError
 from newsvoices.settings import Settings
+from newsvoices.urls import article_id
 from tests.support.sites import stored
 
 TEXT = 'La alcaldesa, María Ibáñez, dijo: "sí; mañana".\nSegundo párrafo.'

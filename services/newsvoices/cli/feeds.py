@@ -68,8 +68,8 @@ def list_(
 ) -> None:
     """Show each feed's health: last success, last new article, next poll and error. Times are in UTC."""
     from newsvoices.crawler.lists import Source, to_opml
-    from newsvoices.crawler.urls import without_password
     from newsvoices.store.feeds import feed_health
+    from newsvoices.urls import without_password
 
     found = feed_health(_open(db))
     if format == "jsonl":
@@ -113,7 +113,7 @@ def check(
     For a sitemap index or a home page, the listings that it leads to are named on standard error.
     """
     from newsvoices.crawler.failures import FetchError
-    from newsvoices.crawler.urls import absolute, without_password
+    from newsvoices.urls import absolute, without_password
 
     if url and not absolute(url):
         raise UsageError(f"--url {url}: not an HTTP URL")

@@ -16,12 +16,12 @@ from newsvoices.crawler.pages import save_pages
 from newsvoices.crawler.polls import PollReport, save_polls
 from newsvoices.crawler.sources import add_feeds
 from newsvoices.crawler.summary import CrawlSummary
-from newsvoices.crawler.urls import without_password
 from newsvoices.crawler.visit import Findings, Visit
 from newsvoices.settings import Settings
 from newsvoices.store import outbox
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import robots
+from newsvoices.urls import without_password
 
 __all__ = ["CrawlSummary", "Crawler"]
 

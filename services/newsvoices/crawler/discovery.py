@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from newsvoices.crawler import markup, urls
+from newsvoices import urls
+from newsvoices.crawler import markup
 
 MAX_FEEDS = 30
 """The most feeds, and the most sitemaps, that are taken from one home page."""

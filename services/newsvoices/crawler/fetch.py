@@ -15,8 +15,7 @@ from functools import cache
 
 import httpx
 
-from newsvoices import __version__
-from newsvoices.crawler import urls
+from newsvoices import __version__, urls
 from newsvoices.crawler.compression import GZIP_MAGIC, inflate
 from newsvoices.crawler.dates import timestamp
 from newsvoices.crawler.failures import FetchError

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from newsvoices.crawler.frontier import Row, now, seconds
-from newsvoices.crawler.urls import site
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import crawl_gaps
+from newsvoices.urls import site
 
 
 def extend(connection: sa.Connection, feed: Row) -> None:

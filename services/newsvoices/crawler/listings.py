@@ -15,7 +15,7 @@ from newsvoices.crawler.compression import GZIP_MAGIC, inflate
 from newsvoices.crawler.dates import timestamp
 from newsvoices.crawler.discovery import advertised_feeds
 from newsvoices.crawler.failures import FetchError
-from newsvoices.crawler.urls import absolute
+from newsvoices.urls import absolute
 
 MAX_LISTING_BYTES = 50 * 2**20
 """What the sitemap protocol allows, once decompressed."""

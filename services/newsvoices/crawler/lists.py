@@ -14,8 +14,8 @@ from w3lib.encoding import html_to_unicode
 
 from newsvoices.crawler import markup
 from newsvoices.crawler.spreadsheets import Table, by_field, checked, language_code, lines_of, read_table
-from newsvoices.crawler.urls import absolute
 from newsvoices.errors import InputError, UsageError
+from newsvoices.urls import absolute
 
 MAX_LIST_BYTES = 20_000_000
 

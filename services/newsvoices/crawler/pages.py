@@ -12,13 +12,13 @@ from newsvoices.crawler.failures import FetchError
 from newsvoices.crawler.fetch import MAX_REDIRECTS, Redirect
 from newsvoices.crawler.frontier import add_hosts, now, seconds
 from newsvoices.crawler.outlets import Claims, name_outlet
-from newsvoices.crawler.urls import article_id, clean, host, is_front_page, site
 from newsvoices.crawler.visit import Page
 from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.store import outbox
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import feeds, urls
+from newsvoices.urls import article_id, clean, host, is_front_page, site
 
 RETRY_FOR = dt.timedelta(hours=48)
 

@@ -19,10 +19,10 @@ from newsvoices.crawler.fetch import MAX_REDIRECTS, Redirect
 from newsvoices.crawler.frontier import Row, add_hosts, now, seconds
 from newsvoices.crawler.listings import Entry, Listing
 from newsvoices.crawler.outlets import claim_sites
-from newsvoices.crawler.urls import absolute, article_id, digest, host, site
 from newsvoices.crawler.visit import Poll
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import feeds, urls
+from newsvoices.urls import absolute, article_id, digest, host, site
 
 SHORTEST_INTERVAL = 60
 LONGEST_INTERVAL = {"feed": 4 * 3600, "sitemap": 12 * 3600, "index": 4 * 3600, "home": 7 * 86_400}

@@ -8,9 +8,9 @@ from newsvoices.crawler.frontier import add_hosts, crawl_transaction, now
 from newsvoices.crawler.lists import Source, source_url
 from newsvoices.crawler.outlets import claim_sites, name_outlet
 from newsvoices.crawler.polls import new_feed
-from newsvoices.crawler.urls import digest, site, without_password
 from newsvoices.errors import UsageError
 from newsvoices.store.tables.crawl import feeds, outlet_sites, urls
+from newsvoices.urls import digest, site, without_password
 
 _DETAILS = ("outlet", "group", "language", "timezone")
 

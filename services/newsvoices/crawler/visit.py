@@ -13,7 +13,7 @@ from typing import TypeVar
 import structlog
 from protego import Protego
 
-from newsvoices.crawler import urls
+from newsvoices import urls
 from newsvoices.crawler.discovery import main_url
 from newsvoices.crawler.failures import FetchError
 from newsvoices.crawler.fetch import AGENT, LISTING, PAGE, ROBOTS, Client, Guard, Redirect, Response, Wanted, follow

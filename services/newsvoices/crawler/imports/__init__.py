@@ -16,7 +16,6 @@ from newsvoices.crawler.imports.records import Found, ImportOptions, Record
 from newsvoices.crawler.imports.texts import given_columns
 from newsvoices.crawler.lists import given_language, given_timezone, label
 from newsvoices.crawler.outlets import Claims
-from newsvoices.crawler.urls import site
 from newsvoices.errors import InputError, UsageError
 from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import FetchedPage
@@ -24,6 +23,7 @@ from newsvoices.settings import Settings
 from newsvoices.store import outbox
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import imported
+from newsvoices.urls import site
 
 __all__ = ["ImportOptions", "ImportSummary", "import_paths"]
 

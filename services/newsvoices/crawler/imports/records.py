@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsvoices.crawler import urls
+from newsvoices import urls
 from newsvoices.crawler.dates import Order
 from newsvoices.crawler.discovery import main_url
 from newsvoices.errors import InputError

@@ -7,9 +7,9 @@ from typing import IO
 
 from newsvoices.crawler.discovery import saved_url
 from newsvoices.crawler.imports.records import Record, page_record
-from newsvoices.crawler.urls import absolute
 from newsvoices.errors import InputError
 from newsvoices.schemas.events import MAX_PAGE_BYTES
+from newsvoices.urls import absolute
 
 
 def read_page(file: IO[bytes], changed: dt.datetime) -> Record:

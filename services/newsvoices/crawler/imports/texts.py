@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from functools import cache, lru_cache
 from typing import IO, Any
 
-from newsvoices.crawler import urls
+from newsvoices import urls
 from newsvoices.crawler.dates import Order, cell_date, evident_order, local_day
 from newsvoices.crawler.imports.records import Found, ImportOptions, Record
 from newsvoices.crawler.lists import label, source_url

@@ -9,9 +9,9 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from newsvoices.crawler.dates import timestamp
 from newsvoices.crawler.imports.records import Found, page_record
-from newsvoices.crawler.urls import absolute
 from newsvoices.errors import InputError
 from newsvoices.schemas.events import MAX_PAGE_BYTES
+from newsvoices.urls import absolute
 
 _HTTP_HEADER_BYTES = 32 * 2**10
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsvoices.crawler import urls
+from newsvoices import urls
 
 STORY = "https://paper.example/news/año?id=7&page=2"
 
