@@ -121,7 +121,7 @@ def test_erased_article_leaves_no_trace_and_a_replay_does_not_bring_it_back(engi
     audits.label(
         engine, audit.id, {item.item: [TrueSource(name=item.tagged[0].name)] for item in audits.items(engine, audit.id)}
     )
-    assert erase_article(engine, "https://news.example/secret").articles == 1
+    assert erase_article(engine, "https://www.news.example/secret?utm_source=mail").articles == 1
     deliver(engine, write, doomed, tagged("secret", "F", revision=9))
     assert (counts(), ask().coverage, choices(engine).outlets) == ((1, 0, 1, 0, 0), {}, ["Harbour Post"])
     assert evidence.article(engine, article_id(2)).story is None

@@ -1,9 +1,9 @@
 """Builds the events that reach the aggregator."""
 
 import datetime as dt
-import hashlib
 import random
 
+from newsvoices import urls
 from newsvoices.schemas.articles import Article, Author, Capture, Person, Quote, Voices
 from newsvoices.schemas.events import TaggedArticle, UncountedPage
 from newsvoices.schemas.posts import Discussion
@@ -33,7 +33,7 @@ def filler(seed, words=60):
 
 
 def article_id(key):
-    return hashlib.sha256(str(key).encode()).hexdigest()[:32]
+    return urls.article_id(f"https://news.example/{key}")
 
 
 def capture(key, outlet="Harbour Post", revision=0, **fields):

@@ -1,31 +1,23 @@
 """Counts once an article that one outlet serves at several addresses, which only its canonical link reveals."""
 
-import re
 from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from newsvoices import urls
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.store.results import digest
 from newsvoices.store.tables.results import articles
 
-_ADDRESS = re.compile(r"(?:\w+://)?(?:(?:www|m|amp|mobile)\.)*(?P<site>[^/?#]*)(?P<page>[^#]*)", re.IGNORECASE)
-
 
 def alias(event: TaggedArticle) -> int | None:
     """Equal for twins. The headline is part of it, since some sites give one canonical link for every page."""
-    if not event.capture.url or not event.article.title:
+    url, canonical = (urls.absolute(link or "") for link in (event.capture.url, event.article.canonical_url))
+    if not url or not event.article.title:
         return None
-    site, page = _split(event.capture.url)
-    canonical_site, canonical_page = _split(event.article.canonical_url or "")
-    if canonical_site == site and canonical_page:
-        page = canonical_page
-    return digest("\n".join((event.capture.outlet, site, page, event.article.title)))
-
-
-def _split(url: str) -> tuple[str, str]:
-    parts = _ADDRESS.match(url)
-    return (parts["site"].lower(), parts["page"].rstrip("/")) if parts else ("", "")
+    if canonical and urls.site(canonical) == urls.site(url) and not urls.is_front_page(canonical):
+        url = canonical
+    return digest("\n".join((event.capture.outlet, urls.normalise(url), event.article.title)))
 
 
 def settle(connection: sa.Connection, aliases: Collection[int | None]) -> list[int]:

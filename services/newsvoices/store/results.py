@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from newsvoices import urls
+from newsvoices.printable import printable
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.store.tables.results import articles, documents, summaries
 
@@ -73,9 +75,7 @@ def load(connection: sa.Connection, numbers: Iterable[int]) -> Iterator[Stored]:
 
 
 def number_of(connection: sa.Connection, article: str) -> int | None:
-    """The number of the page with that id or, failing that, that URL."""
-    if not article.isprintable():
-        return None
-    number = sa.select(articles.c.number)
-    found: int | None = connection.scalar(number.where(articles.c.article_id == article))
-    return connection.scalar(number.where(articles.c.url == article)) if found is None and "/" in article else found
+    """The number of the page with that id, or at that URL."""
+    url = urls.absolute(article)
+    article_id = urls.article_id(url) if url else printable(article)
+    return connection.scalar(sa.select(articles.c.number).where(articles.c.article_id == article_id))
