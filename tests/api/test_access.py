@@ -109,7 +109,7 @@ def test_a_signed_in_browser_writes_only_from_the_dashboard(site):
     ]:
         assert site.visitor.post("/corrections", data=CORRECTION, headers=headers).status_code == 403
         assert site.visitor.delete(f"/api/v1/articles/{LONE}", headers=headers).status_code == 403
-    assert site.editor.get("/api/v1/corrections").json() == []
+    assert site.editor.get("/api/v1/corrections").json()["total"] == 0
     for headers in [{"Origin": site.url}, {"Sec-Fetch-Site": "same-origin"}]:
         assert site.visitor.post("/corrections", data=CORRECTION, headers=headers).status_code == 303
 

@@ -70,6 +70,7 @@ def test_corrections_and_erasures_change_the_figure_at_once(site):
 def test_an_audit_takes_labels_one_by_one_and_as_a_sheet(site):
     audit = site.editor.post("/api/v1/audits", json={"selection": {"section": "sport"}, "size": 3}).json()
     address = f"/api/v1/audits/{audit['id']}"
+    assert [item["item"] for item in site.editor.get(f"{address}/items?offset=1&limit=1").json()["items"]] == [2]
     site.editor.put(f"{address}/items/1", json=[{"name": "Missed Woman", "gender": "F"}])
     sheet = site.editor.get(f"{address}/sheet").text.replace(",M,\r\n", ",M,M\r\n")
     assert site.editor.put(f"{address}/sheet", files={"sheet": sheet.encode()}).json()["labelled"] == 3

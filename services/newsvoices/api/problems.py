@@ -56,8 +56,10 @@ def handle_problems(app: FastAPI) -> None:
     @app.exception_handler(sa.exc.OperationalError)
     @app.exception_handler(sa.exc.TimeoutError)
     def _outage(request: Request, error: Exception) -> Response:
-        log.warning("the store does not answer", cause=str(getattr(error, "orig", error)))
-        return _refuse(request, 503, "the store does not answer; try again shortly", {"Retry-After": "5"})
+        log.warning("the store cannot be used", cause=str(getattr(error, "orig", error)))
+        return _refuse(
+            request, 503, "the store cannot be used just now; the server's log has the cause", {"Retry-After": "5"}
+        )
 
 
 def _describe(fault: Mapping[str, Any]) -> str:

@@ -49,7 +49,7 @@ class Site:
 def compose_sites(today: dt.date) -> list[Site]:
     """Every outlet, with articles over the whole weeks before `today`."""
     start = dt.datetime.combine(today - dt.timedelta(today.weekday(), weeks=WEEKS), dt.time(), dt.UTC)
-    sites = []
+    sites: list[Site] = []
     for texts in load_texts():
         wire = _Newsroom(texts, texts.agency, (0.3, 0.3), start)
         wire_copy = [replace(wire.write(week), authors=[texts.agency]) for week in range(1, WEEKS, 3)]

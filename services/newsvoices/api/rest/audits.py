@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, Request, Response, UploadFile
 from newsvoices.api.context import Store
 from newsvoices.api.params import NewAudit, Number
 from newsvoices.api.rest.downloads import download
+from newsvoices.api.rest.paging import Page, PagingParams, page_of
 from newsvoices.indicators import audit_sheet, audits
 from newsvoices.indicators.answers import Audit, AuditItem, AuditResult
 from newsvoices.indicators.queries import TrueSource
@@ -15,9 +16,9 @@ router = APIRouter(prefix="/audits", tags=["Audits"])
 
 
 @router.get("")
-def list_audits(engine: Store) -> list[Audit]:
-    """Every audit."""
-    return audits.audits(engine)
+def list_audits(engine: Store, paging: PagingParams) -> Page[Audit]:
+    """Audits, newest first."""
+    return page_of(audits.audits(engine), paging)
 
 
 @router.post("", status_code=201)
@@ -33,9 +34,9 @@ def audit_result(engine: Store, audit_id: Number) -> AuditResult:
 
 
 @router.get("/{audit_id}/items")
-def list_audit_items(engine: Store, audit_id: Number) -> list[AuditItem]:
+def list_audit_items(engine: Store, audit_id: Number, paging: PagingParams) -> Page[AuditItem]:
     """The articles of the sample."""
-    return audits.items(engine, audit_id)
+    return page_of(audits.items(engine, audit_id), paging)
 
 
 @router.put("/{audit_id}/items/{item}")

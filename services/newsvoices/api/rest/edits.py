@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from newsvoices.aggregator import edits, erasure
 from newsvoices.api.context import Store
 from newsvoices.api.params import ArticleId, Number, PersonToErase
+from newsvoices.api.rest.paging import Page, PagingParams, page_of
 from newsvoices.indicators.answers import CorrectionRecord, Erased
 from newsvoices.indicators.queries import Correction
 
@@ -12,9 +13,9 @@ router = APIRouter(tags=["Corrections"])
 
 
 @router.get("/corrections")
-def list_corrections(engine: Store) -> list[CorrectionRecord]:
-    """Every correction, newest first, with those that were undone."""
-    return edits.history(engine)
+def list_corrections(engine: Store, paging: PagingParams) -> Page[CorrectionRecord]:
+    """Corrections, newest first, with those that were undone."""
+    return page_of(edits.history(engine), paging)
 
 
 @router.post("/corrections", status_code=201)

@@ -9,6 +9,7 @@ from newsvoices.api.context import Store, context_of
 from newsvoices.api.drafts import CheckedDraft, Draft
 from newsvoices.api.params import ArticleId, ArticlesParams, Counted, FileFormat, PeopleParams, narrow
 from newsvoices.api.rest.downloads import FILES, download
+from newsvoices.api.rest.paging import Page, PagingParams, page_of
 from newsvoices.indicators import evidence, exports
 from newsvoices.indicators.answers import ArticleEvidence, ArticlePage, MostQuoted
 from newsvoices.indicators.queries import Paging, Query, Rule, Selection
@@ -52,9 +53,9 @@ def export_quotes(
 
 
 @router.get("/feeds")
-def list_feeds(engine: Store) -> list[FeedHealth]:
+def list_feeds(engine: Store, paging: PagingParams) -> Page[FeedHealth]:
     """How each feed is doing. A feed's URL may hold a key, so this needs the token."""
-    return feed_health(engine)
+    return page_of(feed_health(engine), paging)
 
 
 @router.post("/drafts/check")
