@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import random
 from pathlib import Path
 
 from newsvoices.inference.model import SHIPPED, write_model
@@ -13,13 +14,13 @@ SEED = 1
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--out", type=Path, default=SHIPPED / "body")
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
-    examples = list(read_examples(args.data / "pages" / "train"))
+    examples = list(read_examples(args.data / "pages" / "train", random.Random(SEED)))
     tokens = choose_vocabulary(examples)
     vocabulary = {token: place for place, token in enumerate(tokens)}
     network = fit(examples, vocabulary, args.epochs, SEED)
-    write_model(args.out, export(network, examples[0].features.inputs(vocabulary)), tokens, {"log_odds": 0.0})
+    write_model(args.out, export(network, examples[0].features.inputs(vocabulary)), tokens, {})

@@ -3,6 +3,7 @@
 import copy
 import gzip
 import json
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from newsvoices.extractor.layout import Layout, lay_out, tidy
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 _SHINGLE = 4
+_HEAVIEST_PAGE = 2.5
+"""The most weight of one page, since labels that leave out most of an article would otherwise dominate."""
 _FEWEST_SITES = {"word": 25, "name": 10}
 """A token must occur on this many sites, so that the model learns no site by heart."""
 
@@ -36,21 +39,40 @@ class Example:
     weights: Array
 
 
-def read_examples(folder: Path) -> Iterator[Example]:
-    """Each page, and each fully labelled one also as a bare article, like those of plain sites and reader views."""
+def read_examples(folder: Path, rng: random.Random) -> Iterator[Example]:
+    """Each page, and then its variants."""
     with gzip.open(folder / "pages.jsonl.gz", "rt", encoding="utf-8") as rows:
         for page in map(json.loads, rows):
             tree = parse(gzip.decompress((folder / "html" / f"{page['id']}.html.gz").read_bytes()))
             declared, layout = Declared(tree, page["url"]), lay_out(tree)
-            if not layout.lines or (example := _example(page, layout, declared)) is None:
-                continue
-            yield example
-            bare = page["text"] and _example(page, lay_out(_bare(layout, example)), declared)
-            if bare:
-                yield bare
+            if example := _example(page, layout, declared):
+                yield example
+                if page["text"]:
+                    yield from filter(
+                        None, _variants(page, layout, declared, example.features.lines[example.labels], rng)
+                    )
+
+
+def _variants(
+    page: dict[str, Any], layout: Layout, declared: Declared, body: Array, rng: random.Random
+) -> Iterator[Example | None]:
+    """The article bare, as on a plain site, or cut to a brief, or both. The labelled pages have few of either."""
+    root = _article_root(layout, body)
+    if rng.random() < 0.5:
+        yield _example(page, lay_out(copy.deepcopy(root)), declared)
+        return
+    kept = np.searchsorted(np.cumsum([layout.lines[at].size for at in body]), rng.uniform(200, 900)) + 1
+    for at in body[kept:]:
+        if alone := [node for node in layout.ancestors(at, 8) if len(layout.span(node)) == 1]:
+            layout.elements[alone[-1]].clear(keep_tail=True)
+    brief = lay_out(copy.deepcopy(root) if rng.random() < 0.4 else layout.elements[0])
+    texts = {layout.lines[at].text for at in body}
+    yield _example(page | {"text": "\n".join(line.text for line in brief.lines if line.text in texts)}, brief, declared)
 
 
 def _example(page: dict[str, Any], layout: Layout, declared: Declared) -> Example | None:
+    if not layout.lines:
+        return None
     features = describe(layout, declared, find_headline(layout, declared).lines)
     lines = [_words(layout.lines[line].text) for line in features.lines]
     sizes = np.array([len(words) for words in lines])
@@ -61,6 +83,7 @@ def _example(page: dict[str, Any], layout: Layout, declared: Declared) -> Exampl
     else:
         labels = _holding(lines, page["with"] or [])
         weights = 0.03 * (labels != _holding(lines, page["without"] or []))
+    weights *= _HEAVIEST_PAGE / max(weights.sum(), _HEAVIEST_PAGE)
     return Example(page["site"], features, labels, weights) if labels @ weights else None
 
 
@@ -90,12 +113,11 @@ def _holding(lines: list[list[str]], snippets: list[str]) -> Array:
     return held
 
 
-def _bare(layout: Layout, example: Example) -> HtmlElement:
+def _article_root(layout: Layout, body: Array) -> HtmlElement:
     """The smallest element that holds the headline and the body."""
-    body = example.features.lines[example.labels]
     first = min([body[0], *(layout.starts[n] for n, tag in enumerate(layout.tags) if tag == "h1")][:2])
     around = (n for n in layout.ancestors(body[-1], len(layout.elements)) if layout.starts[n] <= first)
-    return copy.deepcopy(layout.elements[next(around, 0)])
+    return layout.elements[next(around, 0)]
 
 
 def choose_vocabulary(examples: list[Example]) -> tuple[str, ...]:

@@ -13,7 +13,9 @@ from training.body.examples import Example
 from training.body.network import Network
 
 _PAGES_PER_STEP = 8
-_RATE = 6e-3
+_RATE = 4e-3
+_DOUBT = 0.01
+"""How far each label is moved towards the other, since some are wrong."""
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +43,7 @@ def fit(examples: Sequence[Example], vocabulary: Mapping[str, int], epochs: int,
     rng = np.random.default_rng(seed)
     pages = [{**e.features.inputs(vocabulary), "labels": e.labels, "weights": e.weights} for e in examples]
     network = Network(len(vocabulary), pages[0]["measures"].shape[1])
-    optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.1, fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.2, fused=True)
     starts = range(0, len(pages), _PAGES_PER_STEP)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=epochs * len(starts), pct_start=0.15)
     for epoch in range(epochs):
@@ -49,7 +51,7 @@ def fit(examples: Sequence[Example], vocabulary: Mapping[str, int], epochs: int,
         total = 0.0
         for start in starts:
             batch = join([_veil(page, rng) for page in pages[start : start + _PAGES_PER_STEP]])
-            labels, weights = batch.pop("labels").float(), batch.pop("weights").float()
+            labels, weights = batch.pop("labels").float().clamp(_DOUBT, 1 - _DOUBT), batch.pop("weights").float()
             loss = torch.nn.functional.binary_cross_entropy_with_logits(
                 network(**batch), labels, weights, reduction="sum"
             )

@@ -20,6 +20,7 @@ class Round(nn.Module):
         self.norm = nn.LayerNorm(_WIDTH)
         self.send = nn.Linear(_WIDTH, _MESSAGE)
         self.read = nn.Linear(_WIDTH + _MESSAGE * (len(_OFFSETS) + BOXES + 5), _WIDTH)
+        self.dropout = nn.Dropout(0.15)
         self.write = nn.Linear(_WIDTH, _WIDTH)
 
     def forward(self, state: Tensor, near: Tensor, ranges: Tensor, weights: Tensor) -> Tensor:
@@ -29,7 +30,7 @@ class Round(nn.Module):
         pooled = _rows(sums, ranges[..., 1]) - _rows(sums, ranges[..., 0])
         means = pooled[..., :-1] / (pooled[..., -1:] + 0.5)
         heard = torch.cat([normal, _rows(messages, near).flatten(1), means.flatten(1)], 1)
-        updated: Tensor = state + self.write(self.read(heard).relu())
+        updated: Tensor = state + self.write(self.dropout(self.read(heard).relu()))
         return updated
 
 
@@ -42,7 +43,7 @@ class Network(nn.Module):
         self.tokens.weight.data *= 0.05
         self.enter = nn.Linear(measures + _EMBEDDING * (_NEAREST + 2), _WIDTH)
         self.rounds = nn.ModuleList(Round() for _ in range(_ROUNDS))
-        self.leave = nn.Linear(_WIDTH, 1)
+        self.leave = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 1))
 
     def forward(self, measures: Tensor, words: Tensor, names: Tensor, ancestors: Tensor, boxes: Tensor) -> Tensor:
         around = _rows(self._bags(names), ancestors)

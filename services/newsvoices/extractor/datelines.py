@@ -97,7 +97,7 @@ class Datelines:
         for written in () if at in self._headline else self._reader.find(line.text):
             rest = line.size - (written.end - written.start)
             in_sentence = at in self._body and rest > 30 and line.text.endswith((".", "。"))
-            odds = -max(0, rest - 60) / 60 - in_sentence
+            odds = -max(0, rest - 60) / 60 - 2 * in_sentence
             yield self._judge(at, line.node, line.text[label_start : written.start], written.readings, odds)
             label_start = written.end
 

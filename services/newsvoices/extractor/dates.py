@@ -11,8 +11,8 @@ from functools import cache
 from babel import Locale, localedata
 from babel.dates import format_timedelta
 
-_LETTER = r"[^\s\d,./|:()\-]"
-_WORD = rf"{_LETTER}{{3,20}}+"
+_LETTER = r"[^\s\d,،./|:()\-]"
+_WORD = rf"{_LETTER}{{2,20}}+"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)"
 _ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
@@ -22,7 +22,7 @@ _PATTERNS = tuple(
         # 2025-03-04, 2025年3月4日
         rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>[01]?\d) ?[-/.月월] ?{_DAY}(?:(?!\d)|(?=\d\d:\d\d))",
         # 4 March 2025, 4 de marzo de 2025
-        rf"(?<!\d){_DAY}{_ORDINAL}[ \-/]?(?:de |d['’]|of )?(?P<name>{_WORD})[.,]*[ \-/]?(?:del? )?{_YEAR}",
+        rf"(?<!\d){_DAY}{_ORDINAL}[ \-/]?(?:de |d['’]|of )?(?P<name>{_WORD})[.,،]*[ \-/]?(?:del? )?{_YEAR}",
         # March 4, 2025
         rf"(?<!{_LETTER})(?P<name>{_WORD})\.? ?{_DAY}{_ORDINAL}(?:,? |,)(?:[\d:]{{5,8}} (?:[A-Z]+ )?)?{_YEAR}",
         # 2025eko martxoaren 4a
@@ -31,7 +31,7 @@ _PATTERNS = tuple(
         rf"(?<![\d.]){_DAY}(?P<mark>[-/]|\. ?)(?P<month>[0-3]?\d)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d)",
     )
 )
-_TWO_NUMBERS = re.compile(r"\d\D{1,30}\d\d")
+_TWO_NUMBERS = re.compile(r"\d(?:\D{1,30}\d\d|\d\D{1,30}\d)")
 _MONTH_FIRST = ("", "us", "ph")
 """The regions whose English puts the month first."""
 _PLACEHOLDERS = (dt.date(1970, 1, 1), dt.date(1969, 12, 31))

@@ -36,7 +36,7 @@ def find_headline(layout: Layout, declared: Declared) -> Headline:
     titles = [title for source in (*sources, declared.title) if (title := site.remove_from(plain(source)[:_LONGEST]))]
     keys = set(map(letters, titles))
 
-    best, best_score = range(0), 0.85 if titles else 0.2
+    best, best_score = range(0), 0.85 if titles else 0.05
     for node, lines in _candidates(layout, titles):
         text = " ".join(layout.lines[line].text for line in lines)
         if len(text) > _LONGEST or not (key := letters(text)):
@@ -56,14 +56,17 @@ def find_headline(layout: Layout, declared: Declared) -> Headline:
     if not best:
         return Headline(titles[0] if titles else None)
     text = _without_kicker(layout, best, keys)
-    return Headline(site.remove_from(text, only_name=True) or text, best)
+    return Headline(site.remove_from(text) or text, best)
 
 
 def _candidates(layout: Layout, titles: list[str]) -> Iterator[tuple[int, range]]:
-    """The headings, and any other line that is much like a declared title."""
+    """The headings, and any other line that is much like a declared title or, with none declared, is marked as one."""
     for node in [node for node, tag in enumerate(layout.tags) if tag in _WEIGHTS][:_MOST_HEADINGS]:
         if 0 < len(lines := layout.span(node)) < 5:
             yield node, lines
+    if not titles:
+        named = (at for at, line in enumerate(layout.lines[:_MOST_HEADINGS]) if "headline" in layout.names(line.node))
+        yield from ((layout.lines[at].node, range(at, at + 1)) for at in named)
     texts = [line.text for line in layout.lines]
     for title in dict.fromkeys(titles):
         for _, _, line in process.extract(title, texts, scorer=fuzz.ratio, score_cutoff=70):
@@ -92,10 +95,6 @@ def _without_kicker(layout: Layout, lines: range, keys: set[str]) -> str:
 
 def _is_set_apart(layout: Layout, node: int) -> bool:
     tag = layout.tags[node]
-    import os
-
-    if os.environ.get("K") and tag in ("span", "div", "p"):
-        return True
     return tag in ("small", "time") or (tag not in _WEIGHTS and bool(_KICKER_NAME.search(layout.names(node))))
 
 
@@ -111,25 +110,20 @@ class _Site:
         key = letters(text)
         return any(
             name == key
-            or (len(name) > 3 and name in key and len(key) < len(name) + 6)
-            or (len(key) > 3 and key in name and len(name) < len(key) + 12)
+            or (len(name) > 3 and name in key and len(key) < len(name) + 10)
+            or (len(key) > 3 and key in name and len(key) > 0.6 * len(name))
             for name in self._names
         )
 
-    def remove_from(self, title: str, only_name: bool = False) -> str:
-        """The title without the outlet's name. In a tag, a bar also sets sections apart, where a dash may not."""
+    def remove_from(self, title: str) -> str:
+        """The title without the outlet's name and sections. A bar always sets those apart, but a dash may not."""
         parts = _SEPARATOR.split(title)
-
-        def continues(separator: str, part: str) -> bool:
-            if only_name:
-                return letters(part) not in self._names
-            return separator in _WITHIN_HEADLINES and not self.is_named(part)
-
         start = stop = max(range(0, len(parts), 2), key=lambda at: (not self.is_named(parts[at]), len(parts[at])))
         if self.is_named(parts[start]):
             return ""
-        while start and continues(parts[start - 1], parts[start - 2]):
-            start -= 2
-        while stop + 1 < len(parts) and continues(parts[stop + 1], parts[stop + 2]):
+        joiners = (*_WITHIN_HEADLINES, " « ", " » ") if "«" in title and "»" in title else _WITHIN_HEADLINES
+        while stop + 1 < len(parts) and parts[stop + 1] in joiners and not self.is_named(parts[stop + 2]):
             stop += 2
+        while start and parts[start - 1] in joiners and not self.is_named(parts[start - 2]):
+            start -= 2
         return "".join(parts[start : stop + 1])

@@ -31,7 +31,7 @@ _ROLES: dict[object, int] = {tag: role for role, tags in _TAGS.items() for tag i
 _UNSEEN_SPAN = re.compile(r"sr-only|screen-?reader|visually-?hidden|display: ?none|tooltip-?(?:text|content)")
 _SET_APART_SPAN = re.compile(r"caption|credit|pull-?quote")
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def tidy(text: str) -> str:

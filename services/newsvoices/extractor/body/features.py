@@ -81,7 +81,7 @@ def describe(layout: Layout, declared: Declared, headline: range) -> Features:
 
     parents = np.array(layout.parents)
     nodes = np.empty((len(rows), DEPTH), np.int64)
-    nodes[:, 0] = [line.node for line in lines]
+    nodes[:, 0] = [min([node for _, node in line.pieces]) for line in lines]  # The outermost, not a link within it.
     for depth in range(1, DEPTH):
         nodes[:, depth] = parents[nodes[:, depth - 1]]
     names, ancestors = _names(layout, nodes)
@@ -104,6 +104,11 @@ def describe(layout: Layout, declared: Declared, headline: range) -> Features:
     )
 
 
+def ends_sentence(text: str) -> bool:
+    """Whether a line ends as a sentence or a quote does."""
+    return text[-1] in _SENTENCE_ENDS
+
+
 def _own_measures(lines: Sequence[Line], declared: Declared) -> Array:
     repeats = Counter(line.text for line in lines)
     summary = plain(declared.meta.get("og:description") or declared.meta.get("description"))
@@ -118,7 +123,7 @@ def _own_measures(lines: Sequence[Line], declared: Declared) -> Array:
                 line.stressed,
                 line.after_media,
                 line.after_control,
-                line.text[-1] in _SENTENCE_ENDS,
+                ends_sentence(line.text),
                 line.text[0].islower(),
                 line.text.isupper(),
                 line.text.istitle(),

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from newsvoices.extractor.body.features import describe
+from newsvoices.extractor.body.features import Array, Features, describe, ends_sentence
 from newsvoices.extractor.declared import Declared
 from newsvoices.extractor.layout import Layout
 from newsvoices.inference.model import find_model
+
+_LEAST_BELOW_HEADLINE = 300
+"""With this much text below the headline, nothing above it is part of the article."""
 
 
 class BodyModel:
@@ -18,7 +21,6 @@ class BodyModel:
         self.version = model.manifest.version
         self._session = model.session()
         self._vocabulary = {token: place for place, token in enumerate(model.manifest.labels)}
-        self._least_odds = model.manifest.thresholds["log_odds"]
 
     def lines(self, layout: Layout, declared: Declared, headline: range) -> list[int]:
         """The places of the body's lines in the layout."""
@@ -26,8 +28,18 @@ class BodyModel:
             return []
         features = describe(layout, declared, headline)
         (log_odds,) = self._session.run(None, features.inputs(self._vocabulary))
-        return [
-            line
-            for line in features.lines[np.flatnonzero(log_odds > self._least_odds)].tolist()
-            if line not in headline
-        ]
+        lines = features.lines[_choose(layout, features, (1 + np.tanh(log_odds / 2)) / 2)].tolist()
+        below = [at for at in lines if at >= headline.stop]
+        return below if layout.size(below) > _LEAST_BELOW_HEADLINE else [at for at in lines if at not in headline]
+
+
+def _choose(layout: Layout, features: Features, chances: Array) -> Array:
+    """Siblings that are marked up alike vote together, and a plain sentence among chosen ones always stays."""
+    lines = [layout.lines[at] for at in features.lines.tolist()]
+    sizes = np.array([line.size for line in lines])
+    siblings = np.column_stack([features.ancestors[:, :2], features.boxes[:, 0, 0]]) @ [1 << 40, 1 << 20, 1]
+    _, group = np.unique(siblings, return_inverse=True)
+    of_siblings = (np.bincount(group, sizes * chances) / np.bincount(group, sizes))[group]
+    is_plain = np.array([line.linked + line.stressed < 0.5 and ends_sentence(line.text) for line in lines])
+    chosen: Array = (chances + of_siblings > 1) | (is_plain & (of_siblings > 0.6) & (chances > 0.02))
+    return chosen

@@ -7,7 +7,7 @@ from itertools import islice
 from newsvoices.extractor.layout import Layout, letters
 
 _QUOTE_NAME = re.compile(r"quote|zitat|cita|destacad|sumario|highlight|exergue")
-_QUOTED = re.compile(r"[\"“„«»「]([^\"“”„«»」]+)")
+_QUOTED = re.compile(r"[\"“„«»「‘']([^\"“”„«»」]+)")
 _SHORTEST_REPEAT = 50
 """Shorter lines, such as an interview's names or a table's rows, may rightly recur."""
 _SHORTEST_QUOTE = 12

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from newsvoices.detection import detect_language
+from newsvoices.extractor.body.asides import without_asides
 from newsvoices.extractor.body.model import BodyModel
 from newsvoices.extractor.body.offers import without_offer
 from newsvoices.extractor.body.repeats import without_repeats
 from newsvoices.extractor.declared import Declared, unescaped
 from newsvoices.extractor.headline import Headline
 from newsvoices.extractor.layout import Layout, tidy
-from newsvoices.extractor.phrases import Phrases, phrases_for
+from newsvoices.extractor.phrases import phrases_for
 
 _BREAK = re.compile(r"\n|</?(?:p|br|h\d|li|div)\b[^<>]*>", re.I)
 _TAG = re.compile(r"</?[a-z][^<>]*>", re.I)
-_LONGEST_NOTICE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Body:
 
 
 def find_body(layout: Layout, declared: Declared, headline: Headline, model: BodyModel) -> Body:
-    """The lines that the model chooses, without notices, offers and repeats."""
+    """The lines that the model chooses, without asides, offers and repeats."""
     lines = model.lines(layout, declared, headline.lines)
     sample = " ".join(layout.lines[at].text for at in lines)
     # A page that draws its article by script may still declare it.
@@ -40,20 +40,10 @@ def find_body(layout: Layout, declared: Declared, headline: Headline, model: Bod
 
     lang = detect_language(sample or " ".join(line.text for line in layout.lines[:100]))
     phrases = phrases_for(lang)
-    lines = [at for at in lines if not _is_notice(layout, at, phrases)]
+    lines = without_asides(layout, lines, headline.lines, phrases)
     lines, ends_at_offer = without_offer(layout, lines, phrases)
     lines = without_repeats(layout, lines, headline.text)
     return Body("\n".join(_paragraphs(layout, lines)), layout.size(lines), lang, lines, ends_at_offer)
-
-
-def _is_notice(layout: Layout, at: int, phrases: Phrases) -> bool:
-    """Whether a line is a caption, a label, or a pointer to another article."""
-    line = layout.lines[at]
-    if line.size < _LONGEST_NOTICE and (
-        phrases.labels.match(text := line.text.lower()) or phrases.pointers.match(text)
-    ):
-        return True
-    return any(layout.tags[node] == "figcaption" for node in layout.ancestors(at, 3))
 
 
 def _paragraphs(layout: Layout, lines: list[int]) -> Iterator[str]:
