@@ -57,7 +57,8 @@ def print_articles(folder: Path, size: int | None) -> None:
     parser, searches, whole, with_posts = PageParser(Settings()), [], 0.0, []
     for row in rows:
         content = gzip.decompress((folder / "html" / f"{row['id']}.html.gz").read_bytes())
-        tree, start = parse(content), time.process_time()
+        tree = parse(content)
+        start = time.process_time()
         if records := find_posts(tree, row["url"]).records:
             with_posts.append(f"{row['id']}: {len(records.texts)} posts, such as {records.texts[-1][:70]!r}")
             continue
@@ -65,9 +66,11 @@ def print_articles(folder: Path, size: int | None) -> None:
         parser.read(content, Source(row["url"]))
         whole += time.process_time() - middle
     print(*with_posts, sep="\n", file=sys.stderr)
-    print("\n| Article pages | Without posts | Mean ms | Median ms | Share of extraction |\n|---|---|---|---|---|")
+    print("\n| Article pages | Without posts | Mean ms | Median ms | Added to extraction |\n|---|---|---|---|---|")
     mean, median = 1000 * statistics.fmean(searches), 1000 * statistics.median(searches)
-    print(f"| {len(rows)} | {len(searches)} | {mean:.2f} | {median:.2f} | {sum(searches) / whole:.1%} |")
+    print(
+        f"| {len(rows)} | {len(searches)} | {mean:.2f} | {median:.2f} | {sum(searches) / (whole - sum(searches)):.1%} |"
+    )
 
 
 def print_growth() -> None:

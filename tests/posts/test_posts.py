@@ -234,6 +234,10 @@ def test_five_thousand_posts_are_all_read():
     assert [author for author, _ in posts(commented(count=5000))] == (NAMES * 834)[:5000]
 
 
+def test_posts_with_the_same_words_are_told_apart_by_their_authors():
+    assert posts(commented(COMMENT.replace("{text}", TEXTS[0]))) == [(name, TEXTS[0]) for name in NAMES[:4]]
+
+
 def test_replies_nested_hundreds_deep_are_all_read():
     chain = repeat(COMMENT.replace("</li>", "<ol>"), 600) + "</ol></li>" * 600
     assert len(posts(article(f'<ol id="comments">{chain}</ol>'))) == 600

@@ -24,7 +24,8 @@ class FoundPosts:
 def find_posts(tree: HtmlElement, url: str | None) -> FoundPosts:
     """The posts of one page. The tree is left as it is."""
     page = Page(tree, url)
-    replies = find_replies(page, Outline(tree, page.parts_to_search()))
+    parts = page.parts_to_search()
+    replies = find_replies(page, Outline(tree, parts)) if parts else None
     if replies is None:
         return FoundPosts(declared_posts(tree))
     opening = find_opening(page, replies)

@@ -7,7 +7,7 @@ from itertools import islice
 from lxml import etree
 
 from newsvoices.extractor.posts.alignment import Alignment
-from newsvoices.extractor.posts.outline import Run
+from newsvoices.extractor.posts.outline import Run, join
 from newsvoices.extractor.posts.page import COMMENT_MARK, Page
 from newsvoices.extractor.posts.records import Record
 from newsvoices.extractor.posts.wording import WORD, is_cue, split_name
@@ -18,6 +18,7 @@ _PARAGRAPH = 80
 _HEADINGS = frozenset({"h2", "h3", "h4"})
 _SIGNATURE_MARK = re.compile(r"author|autor|auteur|user|nick|reviewer|customer|(?<![\w-])name\b")
 _COMMENTER_MARK = re.compile(r"(?:omm?ent|iruzkin)[\w-]{0,8}(?:author|autor|user|name|egile)")
+_FORM_FIELDS = etree.XPath("descendant::textarea | descendant::input[contains(@name, 'name')]")
 _TEXT_BEFORE = etree.XPath("preceding::text()[not(parent::script or parent::style or parent::a)]", smart_strings=False)
 
 
@@ -49,7 +50,8 @@ def are_posts(page: Page, alignment: Alignment) -> bool:
         evident = cued or forum or setting == "comments" or (setting == "discussion" and signed)
     else:
         worded = most(lambda position: alignment.said(position) > _FEW_WORDS)
-        evident = worded and (cued or signed) and (setting is not None or (forum and cued))
+        varied = len(records) == 1 or len({join(body) for body in alignment.bodies}) > 1
+        evident = worded and varied and (cued or signed) and (setting is not None or (forum and cued))
     headlines = {_headline(page, alignment, position, not (setting or cued)) for position in sample} - {None}
     return evident and len(headlines) <= len(sample) / 2
 
@@ -62,7 +64,7 @@ def is_lone_post(page: Page, alignment: Alignment) -> bool:
         return False
     if page.is_forum:
         return alignment.is_dated(0) and any(map(page.is_sign_of_readers, runs))
-    if not COMMENT_MARK.search(node.marks) or node.element.find(".//textarea") is not None:
+    if not COMMENT_MARK.search(node.marks) or _FORM_FIELDS(node.element):
         return False
     if not (alignment.is_dated(0) or any(_is_marked(run, _COMMENTER_MARK) for run in header)):
         return False

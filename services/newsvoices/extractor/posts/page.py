@@ -1,7 +1,8 @@
 """What a page's address and markup say about posts. The words are those of web authors, and name no site."""
 
 import re
-from functools import cached_property, lru_cache
+from collections import Counter
+from functools import cached_property
 from itertools import chain
 from typing import Literal
 
@@ -10,7 +11,7 @@ from lxml.html import HtmlElement
 
 from newsvoices.extractor.posts.links import Link, read_link
 from newsvoices.extractor.posts.outline import Node, Run, marks_of
-from newsvoices.extractor.posts.wording import is_cue, repeats_a_cue
+from newsvoices.extractor.posts.wording import is_cue
 
 Setting = Literal["live", "comments", "discussion"]
 
@@ -26,9 +27,17 @@ _FORUM_HOST = re.compile(r"(?:^|\.)(?:forums?|foros?|community|discuss\w*|boards
 _FORUM_PATH = re.compile(
     r"(?:^|/)(?:(?:forums?|foros?|threads?|(?:view|show)(?:topic|thread))\b(?!-)|(?:topic|discussion|questions)/\d)"
 )
+_THREAD_WORD = re.compile(r"forum|\bforo\b|thread|topic|\bdiscuss(?:ions?)?\b")
 _MEMBER_PATH = re.compile(r"(?:^|/)(?:u/|users?\b|members?\b|memberlist|usuario|mitglied|membre)")
 _CONTAINERS = ("div", "section", "ol", "ul", "li", "article", "aside", "table", "td", "dl")
-_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
+_BUTTONS = ("a", "button", "dt")
+_SHORTEST_POST = 25
+_STEMS = (
+    *("omment", "oment", "iruzkin", "reactie", "repl", "answer", "review", "discussion", "forum", "thread"),
+    *("opiniones", "user", "nick", "poster", "member"),
+)
+"""Whatever `_POST_MARK` or `_MEMBER_MARK` matches holds one of these."""
+_TITLE = etree.XPath("string(head/title)")
 _CANONICAL = etree.XPath("string(head/link[@rel='canonical']/@href)")
 
 
@@ -42,18 +51,21 @@ class Page:
 
     def parts_to_search(self) -> list[HtmlElement]:
         """Where posts could be. Most of a news page is never read, which keeps it cheap."""
-        if self._at_forum or repeats_a_cue(_TEXTS(self.tree)):
+        named = f"{self.link.host}/{self.link.target} {_TITLE(self.tree)}".lower()
+        if self._at_forum or _THREAD_WORD.search(named):
             return [self.tree]
-        marked, members = [], 0
-        for element in self.tree.iter(*_CONTAINERS):
-            if element.keys():
-                post, member = _read_marks(element.get("class"), element.get("id"), element.get("itemtype"))
-                members += member
-                if post:
-                    marked.append(element)
-        if members > 2 or (marked and self.is_forum):
+        buttons = Counter([element.text for element in self.tree.iter(*_BUTTONS)])
+        if any(is_cue(text) for text, count in buttons.items() if count > 1 and text):
             return [self.tree]
-        parts, within = [], set(self._around_headline) if marked else set()
+        hinted = _hinted(list(self.tree.iter(*_CONTAINERS)))
+        marked = [element for element, marks in hinted.items() if _POST_MARK.search(marks)]
+        if sum(bool(_MEMBER_MARK.search(marks)) for marks in hinted.values()) > 2:
+            return [self.tree]
+        if not any(len("".join(element.text_content().split())) > _SHORTEST_POST for element in marked):
+            return []
+        if self.is_forum:
+            return [self.tree]
+        parts, within = [], set(self._around_headline)
         for element in marked:
             if element not in within:
                 parts.append(element)
@@ -105,8 +117,10 @@ class Page:
         return link.target if link and link.host.endswith(self.link.host) else ""
 
 
-@lru_cache(maxsize=4096)
-def _read_marks(*marks: str | None) -> tuple[bool, bool]:
-    """Whether an element may hold posts, and whether it describes a member."""
-    text = " ".join(filter(None, marks)).lower()
-    return bool(_POST_MARK.search(text)), bool(_MEMBER_MARK.search(text))
+def _hinted(elements: list[HtmlElement]) -> dict[HtmlElement, str]:
+    """The marks of the few elements that have a stem in any attribute. Substrings are far faster than patterns."""
+    attributes = [" ".join(element.values()).lower() for element in elements]
+    everything = " ".join(attributes)
+    stems = [stem for stem in _STEMS if stem in everything]
+    places = {place for stem in stems for place, text in enumerate(attributes) if stem in text}
+    return {elements[place]: marks_of(elements[place]) for place in sorted(places)}

@@ -4,9 +4,7 @@ A page's language is not yet known when its posts are sought, so the words of al
 """
 
 import re
-from collections.abc import Iterable
 from functools import cache
-from itertools import filterfalse
 
 from newsvoices import languages
 
@@ -36,18 +34,7 @@ def introduces_another(text: str) -> bool:
 
 def is_cue(text: str) -> bool:
     """Whether a text is a label such as "Reply", "Posts: 12" or "Re: a title"."""
-    return _label(text) in _phrases("cues")
-
-
-def repeats_a_cue(texts: Iterable[str]) -> bool:
-    """Whether one cue occurs twice among the texts of a page."""
-    labels = map(_label, filterfalse(str.isspace, texts))
-    cues = list(filter(_phrases("cues").__contains__, labels))
-    return len(set(cues)) < len(cues)
-
-
-def _label(text: str) -> str:
-    return text[:200].partition(":")[0].strip(_AROUND_CUE).lower()
+    return text[:200].partition(":")[0].strip(_AROUND_CUE).lower() in _phrases("cues")
 
 
 def is_time(text: str) -> bool:
