@@ -18,10 +18,10 @@ from training.bylines.examples import Example, make_examples, read_pages
 
 SEED = 0
 FOLDS = 5
-TREES = 300
+TREES = 400
 PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.07,
+    "learning_rate": 0.05,
     "num_leaves": 31,
     "min_data_in_leaf": 10,
     "feature_fraction": 0.25,
@@ -34,7 +34,7 @@ PARAMETERS = {
     "seed": SEED,
     "verbose": -1,
 }
-THRESHOLDS = {"first": 0.5, "beside": 0.2, "elsewhere": 0.7}
+THRESHOLDS = {"first": 0.55, "listed": 0.05, "beside": 0.25, "elsewhere": 0.7}
 
 
 def fit(examples: Sequence[Example], columns: dict[str, int]) -> lightgbm.Booster:

@@ -11,7 +11,7 @@ from newsvoices.byline.claims import Claim, gather_claims
 from newsvoices.byline.features import Features, describe
 from newsvoices.byline.scoring import comparable
 from newsvoices.errors import InputError
-from newsvoices.extractor.page import PageParser
+from newsvoices.extractor.page import PageParser, Source
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.bylines import BylineCandidate
 from newsvoices.settings import Settings
@@ -20,6 +20,7 @@ from training.bylines.invented import invented_pages
 INVENTED_EACH = 40
 INVENTED_WEIGHT = 0.5
 STRIPPED_WEIGHT = 0.5
+CHINESE_WEIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def read_pages(data: Path, seed: int) -> list[Page]:
 
     def extract(content: bytes, url: str | None) -> tuple[Article, tuple[BylineCandidate, ...]]:
         try:
-            page = parser.read(content, url, None)
+            page = parser.read(content, Source(url))
         except InputError:
             return Article(), ()
         return page.article, page.candidates
@@ -85,8 +86,9 @@ def make_examples(pages: list[Page]) -> list[Example]:
     examples = []
     for page in pages:
         weight = pages_of_site[page.site] ** -0.5 if page.site else INVENTED_WEIGHT
+        weight *= CHINESE_WEIGHT if page.lang == "zh" else 1
         examples.append(_example(page, page.candidates, weight, page.site is not None))
-        visible = tuple(c for c in page.candidates if c.origin in ("line", "title", "outlet"))
+        visible = tuple(c for c in page.candidates if c.origin in ("line", "title", "outlet", "hint"))
         if page.site and page.authors and len(visible) < len(page.candidates):
             stripped = _example(page, visible, weight * STRIPPED_WEIGHT, False)
             if sum(stripped.labels) >= len(page.authors):

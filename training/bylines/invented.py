@@ -1,5 +1,6 @@
 """Invented pages, for the scripts and the kinds of credit that the labelled pages hardly have."""
 
+import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ STYLES = {
         given="晓岚 志远 婷 海涛 静怡 磊 思源 雪梅 俊杰 敏",
         family="王 陈 刘 杨 周 吴 孙 何 林 郑",
         conjunction=" ",
-        sentence="市交通部门表示，沿河公交线路将从下月起延长运营时间，方便夜班职工和学生出行，相关站点的改造工程已经基本完成。",
+        sentence="市交通部门表示，沿河公交线路将从下月起延长运营时间，方便夜班职工出行，站点的改造工程已经基本完成。",
         topics="本地新闻|财经|社会民生|热点专题|高新区|金融",
         openings=(
             "作者：{}",
@@ -37,11 +38,13 @@ STYLES = {
             "文/{}",
             "来源：临江日报 作者：{} 编辑：<>",
             "{}",
+            "{}",
             "□ 记者 {} 实习生 <>",
         ),
         closings=(
             "（记者 {}）",
             "临江晚报记者 {} 临江报道",
+            "（{}）",
             "（{}）",
             "文：{}",
             "（作者：{}）",
@@ -54,7 +57,7 @@ STYLES = {
         given="अनिता राहुल मीरा विकास सुनीता",
         family="शर्मा वर्मा जोशी यादव मिश्रा",
         conjunction=" और ",
-        sentence="नगर निगम ने कहा है कि नदी किनारे की बस सेवा अगले महीने से देर रात तक चलेगी, जिससे छात्रों को सुविधा होगी।",
+        sentence="नगर निगम ने कहा है कि नदी किनारे की बस सेवा अगले महीने से देर रात तक चलेगी।",
         topics="देश विदेश|खेल|ताज़ा खबर|मनोरंजन",
         openings=("लेखक: {}", "{} द्वारा", "Written by {}", "{}, संवाददाता", "रिपोर्ट: {} | संपादन: <>"),
         closings=("(रिपोर्ट: {})",),
@@ -64,7 +67,7 @@ STYLES = {
         given="عائشہ عمران فاطمہ بلال زینب",
         family="خان ملک صدیقی قریشی بٹ",
         conjunction=" اور ",
-        sentence="شہری انتظامیہ کا کہنا ہے کہ دریا کے کنارے بس سروس اگلے مہینے سے رات گئے تک چلے گی جس سے طلبہ کو سہولت ہوگی۔",
+        sentence="شہری انتظامیہ کا کہنا ہے کہ دریا کے کنارے بس سروس اگلے مہینے سے رات گئے تک چلے گی۔",
         topics="تازہ ترین|کھیل|دنیا|اہم خبریں",
         openings=("تحریر: {}", "رپورٹ: {}", "{}، نامہ نگار"),
         closings=("(رپورٹ: {})",),
@@ -84,7 +87,7 @@ STYLES = {
         given="Ελένη Νίκος Μαρία Γιώργος Σοφία",
         family="Παππά Οικονόμου Γεωργίου Νικολάου Αντωνίου",
         conjunction=" και ",
-        sentence="Ο δήμος ανακοίνωσε ότι τα λεωφορεία της παραλίας θα κυκλοφορούν ως αργά τη νύχτα από τον επόμενο μήνα.",
+        sentence="Ο δήμος λέει ότι τα λεωφορεία της παραλίας θα κυκλοφορούν ως αργά τη νύχτα από τον επόμενο μήνα.",
         topics="Κοινωνία|Τοπικά Νέα|Οικονομία",
         openings=("Γράφει η {}", "Του {}", "Ρεπορτάζ: {}", "Από {}"),
         closings=("Κείμενο: {}",),
@@ -94,13 +97,16 @@ STYLES = {
         given="Maya Daniel Priya Tom Helen Oluwadara Xiulan Marcus",
         family="Okafor Lindqvist Brennan Adeyemi Whitlock Navarro",
         conjunction=" and ",
-        sentence="The council said that buses along the river will run late into the night from next month, which should help shift workers and students.",
+        sentence="The council said that buses along the river will run late into the night from next month, to help "
+        "shift workers and students.",
         topics="Local News|Transport|Top Stories|City Hall",
         openings=(
             "By {}",
             "By {}, Transport Correspondent",
             "Words by {} | Photographs by <>",
             "By {} in San Diego",
+            "By {}, Riverside Chronicle",
+            "Story and photos by {}",
             "Written by {}. Edited by <>",
         ),
         closings=("Reporting by {}; Editing by <>", "(Reporting by {})"),
@@ -109,40 +115,66 @@ STYLES = {
 }
 
 
+AGENCIES = ("Reuters", "AFP", "The Associated Press", "Press Association")
+OUTLET = "Riverside Chronicle"
+
+
 def invented_pages(rng: random.Random, each: int) -> Iterator[tuple[bytes, list[str]]]:
-    """Pages with their authors. Chinese has three times as many, since its bylines are seldom marked."""
+    """Pages with their authors. Chinese bylines are seldom marked, and English ones take the most forms."""
     for lang, style in STYLES.items():
-        for _ in range(each * 3 if lang == "zh" else each):
+        for _ in range(each * 4 if lang in ("zh", "en") else each):
             yield _page(rng, style)
 
 
 def _page(rng: random.Random, style: Style) -> tuple[bytes, list[str]]:
-    people = list(dict.fromkeys(style.person(rng) for _ in range(20)))
-    authors = [people.pop() for _ in range(rng.choice((0, 1, 1, 1, 2, 2, 3)))]
+    people = list(dict.fromkeys(style.person(rng) for _ in range(100)))
+    authors = [people.pop() for _ in range(rng.choice((0, 0, 1, 1, 1, 1, 2, 2, 3, 6)))]
+    form = rng.choice(("opening", "opening", "opening", "closing", "closing", "boxes", "metadata")) if authors else None
+    if form == "opening" and style is STYLES["en"] and rng.random() < 0.3:
+        authors.append(rng.choice(AGENCIES))
 
-    def line(pattern: str, attribute: str = "") -> str:
-        return f"<p{attribute}>{pattern.replace('<>', people.pop()).format(style.conjunction.join(authors))}</p>"
+    def line(patterns: tuple[str, ...], attribute: str = "") -> str:
+        names = [f'<a href="/{n}">{name}</a>' for n, name in enumerate(authors)] if rng.random() < 0.2 else authors
+        comma = "、" if style is STYLES["zh"] else ", "
+        listed = style.conjunction.join(filter(None, (comma.join(names[:-1]), *names[-1:])))
+        return f"<p{attribute}>{rng.choice(patterns).replace('<>', people.pop()).format(listed)}</p>"
 
     def topics() -> str:
         return "".join(f"<div>{topic}</div>" for topic in rng.sample(style.topics.split("|"), rng.randrange(3)))
 
-    opening, closing, head, teasers = "", "", "", ""
-    if authors and rng.random() < 0.6:
-        opening = line(rng.choice(style.openings), rng.choice(("", "", ' class="byline"', ' class="info"')))
-    elif authors:
-        closing = line(rng.choice(style.closings))
-    if authors and rng.random() < 0.2:
-        head = f'<meta name="author" content="{rng.choice((people.pop(), style.conjunction.join(authors)))}">'
-    if rng.random() < 0.4:
-        teaser = '<li><a href="/a">{}</a><p class="byline">{}</p></li>'
-        items = "".join(teaser.format(style.sentence[n : n + 25], people.pop()) for n in range(rng.randint(1, 3)))
-        teasers = rng.choice(("<aside><ul>{}</ul></aside>", '<ul class="related">{}</ul>')).format(items)
-    title = style.sentence[:24]
+    opening = (
+        line(style.openings, rng.choice(("", "", ' class="byline"', ' class="info"'))) if form == "opening" else ""
+    )
+    if form == "boxes":
+        opening = "".join(f'<div class="writer"><a href="/author/{n}">{a}</a></div>' for n, a in enumerate(authors))
+    closing = line(style.closings) if form == "closing" else ""
+    head = _metadata(rng, authors) if form == "metadata" else ""
+    if form == "opening" and rng.random() < 0.3:
+        head = _metadata(rng, rng.choice((authors, authors[:1], [people.pop()], [OUTLET])))
+    title, date = style.sentence[:24], rng.choice(("", "<div>2024-05-06 09:30</div>"))
     body = "".join(f"<p>{n} {style.sentence * rng.randint(1, 2)}</p>" for n in range(rng.randint(3, 12)))
-    above, below = (line(rng.choice(style.others)) if rng.random() < 0.5 else "" for _ in range(2))
+    above, below = (line(style.others) if rng.random() < 0.4 else "" for _ in range(2))
+    top = rng.choice((f"{topics()}{date}{opening}{above}<div>", f"<div>{opening}{above}", f"{opening}{date}<div>"))
     page = (
-        f'<html><head><meta charset="utf-8"><title>{title}</title>{head}</head><body>{topics()}<div><h1>{title}</h1>'
-        f"{topics()}{rng.choice(('', '<div>2024-05-06 09:30</div>'))}{opening}{above}<div>{body}{closing}</div>{below}"
-        f"</div>{topics()}{teasers}</body></html>"
+        f'<html><head><meta charset="utf-8"><title>{title}</title>{head}'
+        f'<meta property="og:site_name" content="{OUTLET}"></head><body>{topics()}'
+        f"<div><h1>{title}</h1>{top}{body}{closing}</div>{below}</div>{topics()}{_teasers(rng, style, people)}"
     )
     return page.encode(), authors
+
+
+def _metadata(rng: random.Random, names: list[str]) -> str:
+    if rng.random() < 0.4:
+        story = {"@type": "NewsArticle", "author": [{"@type": "Person", "name": name} for name in names]}
+        return f'<script type="application/ld+json">{json.dumps(story)}</script>'
+    key = rng.choice(("author", "author", "dc.creator", "article:author"))
+    return "".join(f'<meta name="{key}" content="{name}">' for name in rng.choice((names, [", ".join(names)])))
+
+
+def _teasers(rng: random.Random, style: Style, people: list[str]) -> str:
+    tag, by = rng.choice(("li", "article", "div")), rng.choice(("", "By "))
+    teasers = "".join(
+        f'<{tag}><a href="/a">{style.sentence[n : n + 25]}</a><p class="byline">{by}{people.pop()}</p></{tag}>'
+        for n in range(rng.randint(1, 3))
+    )
+    return rng.choice(("", "", "<aside>{}</aside>", '<div class="related">{}</div>')).format(teasers)

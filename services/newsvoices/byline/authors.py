@@ -26,10 +26,10 @@ def is_given_author(mention: Mention) -> bool:
         return False
     if not any(earlier.personal for earlier in mention.siblings[: mention.position]):
         return True
-    if name.has("agencies") or any("conjunctions" in word.kinds or word.text == ";" for word in name.label):
+    if "agencies" in name.kinds or any("conjunctions" in word.kinds or word.text == ";" for word in name.label):
         return True
     unlisted_name = len(name.words) > 1 and not name.collective and "jobs" not in name.following[0].kinds
-    return name.personal or name.has("unspaced") or unlisted_name
+    return name.personal or "unspaced" in name.kinds or unlisted_name
 
 
 def _is_organisation(claim: Claim) -> bool:
@@ -39,7 +39,7 @@ def _is_organisation(claim: Claim) -> bool:
         return True
     if name.personal:
         return claim.is_outlet and not claim.is_declared("person")
-    acronym_or_host = len(name.words) == 1 and (name.text.isupper() or name.has("host"))
+    acronym_or_host = len(name.words) == 1 and (name.text.isupper() or "host" in name.kinds)
     return claim.is_outlet or claim.is_declared("organisation") or acronym_or_host
 
 

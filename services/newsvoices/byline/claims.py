@@ -1,89 +1,95 @@
 """Gathers the places where a page mentions each name, and sets aside those that cannot be authors."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 
 from newsvoices.byline.names import Name, name_key, read_names
-from newsvoices.byline.vocabulary import Vocabulary, vocabulary
+from newsvoices.byline.vocabulary import vocabulary
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.bylines import BylineCandidate, Mark
 
 SIGNED = int(Mark.AUTHOR | Mark.BYLINE | Mark.REL_AUTHOR | Mark.MICRODATA | Mark.PROFILE_LINK)
 _NEAR_AUTHOR = SIGNED | int(Mark.IN_AUTHOR)
+_AWAY = int(Mark.TEASER | Mark.ASIDE | Mark.OTHER_ARTICLE | Mark.CAPTION | Mark.COMMENT | Mark.QUOTE)
 _OTHER_CREDITS = ("pictures", "editing")
-_MOST_CLAIMS = 120
+_MOST_CLAIMS = 200
 
 
-@dataclass(slots=True)
 class Mention:
     """A name in one candidate, among the others that it holds."""
 
-    name: Name
-    candidate: BylineCandidate
-    siblings: Sequence[Name]
-    position: int
+    def __init__(self, candidate: BylineCandidate, siblings: Sequence[Name], position: int) -> None:
+        self.candidate, self.place, self.siblings, self.position = candidate, candidate.place, siblings, position
+        self.name = siblings[position]
+        self.labelled = self.name.credit in ("writing", "by")
 
     @property
-    def labelled(self) -> bool:
-        """Whether words call it an author."""
-        return self.name.credit in ("writing", "by")
+    def job_follows(self) -> bool:
+        """Whether a job title stands soon after the name."""
+        return any(word.kinds & {"jobs", "teams"} for word in self.name.following)
+
+    @property
+    def prominence(self) -> float:
+        """A rough measure of how much it looks like the visible byline."""
+        if self.place is None:
+            return 0
+        marks = self.name.marks
+        nearness = 1 / (1 + abs(self.place.from_headline) / 12 + self.place.prose_between / 3)
+        signs = 2 * self.labelled + 2 * bool(marks & SIGNED) + (bool(marks & _NEAR_AUTHOR) or self.job_follows)
+        against = bool(marks & _AWAY) + 2 * (self.name.credit in (*_OTHER_CREDITS, "places"))
+        return (signs + 1) * (0.4 + nearness) - against - 1
 
 
-@dataclass(eq=False)
 class Claim:
-    """One name's claim to be an author."""
+    """One name's claim to be an author. `evidence` is a rough sum by which the ranker compares it with its rivals."""
 
-    key: str
-    mentions: list[Mention] = field(default_factory=list)
-    is_outlet: bool = False
-
-    @cached_property
-    def visible(self) -> list[Mention]:
-        """The mentions that a reader sees."""
-        return [mention for mention in self.mentions if mention.candidate.place]
-
-    @cached_property
-    def siblings(self) -> set[str]:
-        """The keys of the names that share a line or a declaration with it."""
-        return {name.key for mention in self.mentions for name in mention.siblings}
-
-    @cached_property
-    def origins(self) -> set[str]:
-        """The kinds of metadata that declare it an author."""
-        return {mention.candidate.origin for mention in self.mentions} - {"line", "title"}
+    def __init__(self, mentions: Sequence[Mention], outlets: set[str]) -> None:
+        self.mentions = mentions
+        self.visible = [mention for mention in mentions if mention.place]
+        self.name = _best_spelling([mention.name for mention in mentions])
+        self.key = self.name.key
+        self.is_outlet = self.key.removeprefix("the") in outlets
+        self.siblings = {name.key for mention in mentions for name in mention.siblings}
+        self.declarations = {mention.candidate.origin for mention in mentions} - {"line", "title"}
+        self.prominence = max((mention.prominence for mention in self.visible), default=0)
+        support = max(self.prominence, 0) + 1.5 * min(len(self.declarations), 2)
+        self.evidence = support + (self.name.personal and support > 0)
 
     def is_declared(self, kind: str) -> bool:
         """Whether structured data calls it a `person`, or an `organisation`."""
         return any(mention.candidate.declared == kind for mention in self.mentions)
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether a byline names it as a person, or after an "and"."""
+        return any(
+            mention.labelled
+            and (self.name.personal or any("conjunctions" in word.kinds for word in mention.name.label))
+            for mention in self.visible
+        )
+
     def overlaps(self, other: "Claim") -> bool:
         """Whether one name is a shorter form of the other. Two in one list, as Jan Li and Jan Lind, never are."""
         return (self.key in other.key or other.key in self.key) and (self is other or other.key not in self.siblings)
-
-    @cached_property
-    def name(self) -> Name:
-        """Its commonest spelling, preferring one with spaces that is neither all capitals nor all lower case."""
-        names = [mention.name for mention in self.mentions]
-        texts = [name.text for name in names]
-        return max(names, key=lambda n: (len(n.words), not n.text.isupper(), not n.text.islower(), texts.count(n.text)))
 
 
 def gather_claims(article: Article, candidates: Sequence[BylineCandidate]) -> list[Claim]:
     """The names that may be authors, in the order of their first mention."""
     words = vocabulary(article.lang)
-    claims: dict[str, Claim] = {}
+    mentions: dict[str, list[Mention]] = defaultdict(list)
     for candidate in candidates:
-        names = _names(candidate, words)
-        for position, name in enumerate(names):
-            mention = Mention(name, candidate, names, position)
-            if _is_plausible(mention) and (name.key in claims or len(claims) < _MOST_CLAIMS):
-                claims.setdefault(name.key, Claim(name.key)).mentions.append(mention)
+        if candidate.origin not in ("outlet", "hint"):
+            names = read_names(
+                candidate.text, words, candidate.marks, candidate.place.before if candidate.place else ""
+            )
+            for position, name in enumerate(names):
+                mention = Mention(candidate, names, position)
+                if _is_plausible(mention) and (name.key in mentions or len(mentions) < _MOST_CLAIMS):
+                    mentions[name.key].append(mention)
     outlets = outlet_keys(article, candidates)
-    for claim in claims.values():
-        claim.is_outlet = claim.key in outlets or claim.key.removeprefix("the") in outlets
-    signed = any(m.labelled and m.name.personal and m.candidate.place for c in claims.values() for m in c.mentions)
-    return [claim for claim in claims.values() if not _is_ruled_out(claim, signed)]
+    claims = [claim for group in mentions.values() if _has_a_chance(claim := Claim(group, outlets))]
+    signed = any(mention.labelled and claim.name.personal for claim in claims for mention in claim.visible)
+    return [claim for claim in claims if not _is_ruled_out(claim, signed)]
 
 
 def outlet_keys(article: Article, candidates: Sequence[BylineCandidate]) -> set[str]:
@@ -93,20 +99,22 @@ def outlet_keys(article: Article, candidates: Sequence[BylineCandidate]) -> set[
     return {name_key(name).removeprefix("the") for name in names} - {""}
 
 
-def _names(candidate: BylineCandidate, words: Vocabulary) -> list[Name]:
-    if candidate.origin == "outlet":
-        return []
-    return read_names(candidate.text, words, candidate.marks, candidate.place.before if candidate.place else "")
+def _best_spelling(names: Sequence[Name]) -> Name:
+    """The commonest, preferring one with spaces that is neither all capitals nor all lower case."""
+    if len(names) == 1:
+        return names[0]
+    counts = Counter(name.text for name in names)
+    return max(names, key=lambda n: (len(n.words), not n.text.isupper(), not n.text.islower(), counts[n.text]))
 
 
 def _is_plausible(mention: Mention) -> bool:
     """An unmarked run of words needs the shape of a name, and the ranker sees no reader's comment."""
-    name, place = mention.name, mention.candidate.place
+    name, place = mention.name, mention.place
     if place is None and mention.candidate.origin != "title":
         return True
     if name.marks & Mark.COMMENT.value and place and place.from_body_end > 0:
         return False
-    if name.has("unspaced"):
+    if "unspaced" in name.kinds:
         return _is_plausible_unspaced(mention)
     signed = bool(name.marks & _NEAR_AUTHOR) or mention.labelled
     if "lower" in name.words[0].kinds:
@@ -121,7 +129,7 @@ def _is_plausible(mention: Mention) -> bool:
 def _is_plausible_unspaced(mention: Mention) -> bool:
     """Chinese has no capitals, and its word for a reporter also starts ordinary sentences."""
     name, following = mention.name, mention.name.following[0]
-    if len(name.text) > 12 or following.text == ":":
+    if len(name.text) > 12 or (following.text == ":" and not (name.personal and mention.labelled)):
         return False
     if name.marks & _NEAR_AUTHOR:
         return True
@@ -132,6 +140,19 @@ def _is_plausible_unspaced(mention: Mention) -> bool:
     return name.credit is not None and (introduced or closed)
 
 
+def _has_a_chance(claim: Claim) -> bool:
+    """Spares the ranker half of all names: those with no declaration, no sign and no shape in their favour."""
+    name = claim.name
+    least = -1 if name.personal or name.collective else 0 if len(name.words) > 1 else 0.3
+    return bool(claim.declarations) or claim.prominence > least
+
+
+def _could_be_byline(mention: Mention) -> bool:
+    """A masthead or a copyright notice is visible too, but signs nothing."""
+    marked = mention.labelled or mention.name.credit == "source" or bool(mention.name.marks & _NEAR_AUTHOR)
+    return marked or (mention.place is not None and mention.place.from_headline > 0 >= mention.place.from_body_start)
+
+
 def _is_ruled_out(claim: Claim, signed: bool) -> bool:
     """Upload accounts, photographers and editors are no authors, nor is an outlet that only metadata names.
 
@@ -140,12 +161,12 @@ def _is_ruled_out(claim: Claim, signed: bool) -> bool:
     name, visible = claim.name, claim.visible
     if "accounts" in name.words[-1].kinds or all("placeholders" in word.kinds for word in name.words):
         return True
+    if claim.is_outlet and not name.personal and not any(map(_could_be_byline, visible)):
+        return True
     if not visible:
-        return claim.is_outlet and not (name.personal and claim.is_declared("person"))
-    credits = [mention.name.credit for mention in visible]
-    if any(mention.labelled for mention in visible) or not any(credit in _OTHER_CREDITS for credit in credits):
+        only_credited = all(mention.name.credit in _OTHER_CREDITS for mention in claim.mentions)
+        return only_credited or (claim.is_outlet and not claim.is_declared("person"))
+    others = [mention for mention in visible if mention.name.credit not in _OTHER_CREDITS]
+    if len(others) == len(visible) or any(m.labelled or m.name.marks & SIGNED or name.collective for m in others):
         return False
-    if name.collective:
-        return all(credit in _OTHER_CREDITS for credit in credits) and len(visible) == len(claim.mentions)
-    only_credited = all(m.name.credit in _OTHER_CREDITS or not m.name.marks & SIGNED for m in visible)
-    return only_credited and (signed or name.has("unspaced") or len(visible) == len(claim.mentions))
+    return signed or "unspaced" in name.kinds or not claim.declarations

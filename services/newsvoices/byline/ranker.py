@@ -34,19 +34,21 @@ class Ranker:
 
 
 def choose(claims: Sequence[Claim], scores: Sequence[float], thresholds: Mapping[str, float]) -> list[Claim]:
-    """The best name and its co-authors, in the page's order, or nobody when even the best is doubtful.
-
-    A name in the same line as a chosen one needs less evidence than a name elsewhere.
-    """
+    """The best name and its co-authors, in the page's order, or nobody when even the best is doubtful."""
     ranked = sorted(zip(scores, claims, strict=True), key=lambda pair: -pair[0])
-    possible = [(score, claim) for score, claim in ranked if score >= thresholds["beside"]]
+    people = [claim for score, claim in ranked if claim.name.personal and score >= thresholds["beside"]]
     chosen: list[Claim] = []
-    for score, claim in possible:
-        if not chosen and score < thresholds["first"]:
-            break
-        if any(claim.overlaps(other) for other in chosen):
-            continue
-        if not chosen or score >= thresholds["elsewhere"] or any(claim.key in other.siblings for other in chosen):
-            fuller = (other for _, other in possible if len(claim.name.words) == 1 and other.overlaps(claim))
-            chosen.append(next((other for other in fuller if other.name.personal), claim))
+    for score, claim in ranked:
+        if score >= thresholds[_standing(claim, chosen)] and not any(map(claim.overlaps, chosen)):
+            full_names = filter(claim.overlaps, people if len(claim.name.words) == 1 else ())
+            chosen.append(next(full_names, claim))
     return [claim for claim in claims if claim in chosen]
+
+
+def _standing(claim: Claim, chosen: Sequence[Claim]) -> str:
+    """Which threshold applies. The closer a name stands to a chosen author, the less evidence it needs."""
+    if not chosen:
+        return "first"
+    if any(claim.key in other.siblings for other in chosen):
+        return "listed" if claim.is_listed else "beside"
+    return "beside" if any(claim.declarations & other.declarations for other in chosen) else "elsewhere"

@@ -14,7 +14,7 @@ from newsvoices.people.lexicon import lexicon
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Kana and Han characters, whose words no space divides."""
 
-_KEYWORD_KINDS = frozenset(("writing", "pictures", "pictures_after", "editing", "source", "places", "noise"))
+_LABELS = frozenset(("writing", "pictures", "pictures_after", "editing", "source", "places", "noise"))
 _MARKS = r"\t|•·,;:()\[\]{}<>【】《》「」『』〖〗、。،؛।/\\!?\"“”„«»›‹©=*#~—–―→"
 _TOKEN = re.compile(rf"[{UNSPACED}]+(?:·[{UNSPACED}]+)*|[{_MARKS}]|[^\s{_MARKS}{UNSPACED}]+")
 _CONTACT = re.compile(r"(?:https?:)?//\S+|\bwww\.\S+|(?<![\w.+-])[\w.+-]*@[\w.-]+|</?[a-z][^<>]*>")
@@ -34,8 +34,18 @@ class Word(NamedTuple):
     kinds: frozenset[str]
 
 
+END = Word("", frozenset(("mark",)))
+BOUNDARY = Word("\t", frozenset(("mark",)))
+"""Stands where an inline element starts or ends."""
+
+KEYWORDS = _LABELS | {"by", "additional", "jobs", "titles", "conjunctions", "mark", "number"}
+"""The kinds of word that stand between names."""
+
+COLLECTIVE = frozenset(("collectives", "agencies"))
+PERSONAL = frozenset(("given", "initial"))
+
+
 def _calendar_words(lang: str) -> Iterator[tuple[str, str]]:
-    """Months count only beside a number, since April and May are names too."""
     locale = Locale.parse(lang)
     for width in ("wide", "abbreviated"):
         for name in locale.months["format"][width].values():
@@ -62,7 +72,7 @@ class Vocabulary:
                 self._kinds.setdefault(word, set()).add(kind)
         self._surnames = tables["zh"]["surnames"]
         unspaced = sorted((w for w in self._kinds if len(w) > 1 and _IS_UNSPACED(w)), key=len, reverse=True)
-        self._keywords = re.compile("|".join(w for w in unspaced if self._kinds[w] & _KEYWORD_KINDS) or "(?!)")
+        self._keywords = re.compile("|".join(w for w in unspaced if self._kinds[w] & _LABELS) or "(?!)")
         self._collectives = tuple(w for w in unspaced if self._kinds[w] & {"collectives", "agencies"})
         self._word = lru_cache(maxsize=16384)(self._describe)
 
@@ -97,7 +107,8 @@ class Vocabulary:
         if _HOST.fullmatch(text):
             kinds.add("host")
         if letters == 1 and text[0].isupper():
-            kinds = {"upper", "initial"} | (kinds & {"noise"} if not text.isascii() and len(text) == 1 else set())
+            joins = {"capital_conjunction"} if len(text) == 1 and "conjunctions" in kinds else set()
+            kinds = {"upper", "initial"} | joins | (kinds & {"noise"} if len(text) == 1 else set())
         elif re.fullmatch(r"(?:\w\.-?)+\w?", text) and text.isupper() and "titles" not in kinds:
             kinds.add("initial")
         elif _IS_UNSPACED(text):

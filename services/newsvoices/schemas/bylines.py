@@ -7,8 +7,9 @@ from pydantic import Field
 
 from newsvoices.schemas.base import Frozen
 
-Origin = Literal["given", "outlet", "json_ld", "json_ld_other", "meta", "meta_other", "script", "title", "line"]
-"""`outlet` names the publisher, `line` is visible text, and the `_other` origins are the less standard places."""
+Origin = Literal["given", "outlet", "hint", "json_ld", "json_ld_other", "meta", "meta_other", "script", "title", "line"]
+"""`line` is visible text, `outlet` names the publisher, a `hint` holds addresses and portraits' descriptions that may
+repeat a name, and the `_other` origins are the less standard places."""
 
 Kind = Literal["person", "organisation"]
 
@@ -54,7 +55,7 @@ class Place(Frozen):
     prose_between: int = Field(description="Paragraphs between the line and the headline.")
     steps_to_headline: int = Field(description="Elements from the headline up to the first that holds the line too.")
     in_body: bool
-    after_picture: bool = False
+    after_picture: bool
     alike: int = Field(description="Candidate lines with the same markup, as teasers and comments have.")
     before: str = Field(description="The end of the line above.")
     after: str = Field(description="The start of the line below.")

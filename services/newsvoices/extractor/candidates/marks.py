@@ -62,6 +62,9 @@ _SIGNED = int(Mark.AUTHOR | Mark.BYLINE | Mark.REL_AUTHOR | Mark.PROFILE_LINK)
 _OF_LARGE_BOXES = int(~Mark.AUTHOR)
 _LINES_OF_A_BOX = 8
 _DEEPEST = 40
+_TO_A_PERSON = _SIGNED | int(Mark.CONTACT_LINK)
+_MOST_HINT_NODES = 150
+_HINT = 40
 
 
 class Markup:
@@ -95,11 +98,21 @@ class Markup:
     def signed_lines(self, reach: range) -> set[int]:
         """The first lines of the elements that are named for an author, or link to one."""
         layout, lines = self._layout, set[int]()
-        for node in range(bisect_left(layout.starts, reach.start), bisect_left(layout.starts, reach.stop)):
+        for node in self._nodes(reach):
             start, stop = layout.starts[node], layout.stops[node]
             if start < stop and _own_marks(layout.elements[node]) & _SIGNED and self._marks.get(node) != 0:
                 lines.update(range(start, min(stop, start + _LINES_OF_A_BOX)))
         return lines
+
+    def hints(self, lines: range) -> list[str]:
+        """The short descriptions of the pictures on some lines, and the ends of their links to people."""
+        layout, hints = self._layout, []
+        for node in self._nodes(lines)[:_MOST_HINT_NODES]:
+            if layout.tags[node] == "img" and len(alt := layout.elements[node].get("alt", "")) < _HINT:
+                hints.append(alt)
+            elif layout.tags[node] == "a" and _own_marks(layout.elements[node]) & _TO_A_PERSON:
+                hints.append(layout.elements[node].get("href", "").partition("?")[0][-_HINT:])
+        return hints
 
     def template(self, line: int) -> tuple[str | None, int]:
         """What lines from one template have in common."""
@@ -110,6 +123,9 @@ class Markup:
         """Elements from the headline up to the first that holds the line too."""
         starts, stops, around = self._layout.starts, self._layout.stops, self._around_headline
         return next((n for n, node in enumerate(around) if starts[node] <= line < stops[node]), len(around))
+
+    def _nodes(self, lines: range) -> range:
+        return range(bisect_left(self._layout.starts, lines.start), bisect_left(self._layout.starts, lines.stop))
 
 
 def _own_marks(element: HtmlElement) -> int:

@@ -23,6 +23,7 @@ _CONTEXT = 40
 _MOST_MARKED = 30
 _MOST_WORDED = 12
 _MOST_PIECES = 60
+_LONGEST_HINTS = 1000
 _SIGNATURE = re.compile(r"[(（【\[][^()（）【\[]{2,60}[)）】\]]")
 
 
@@ -67,7 +68,10 @@ def visible_candidates(layout: Layout, lang: str | None, headline: range, body: 
             )
             text, marks = "\t".join(tidy(text) for text, _ in pieces), tuple(markup.marks(node) for _, node in pieces)
             candidates.append(BylineCandidate(text=text, origin="line", marks=marks, place=place))
-    return candidates
+    hints = markup.hints(range(max(title - 4, 0), title + 12)) + [
+        h for n in sorted(marked) for h in markup.hints(range(n, n + 1))
+    ]
+    return [*candidates, BylineCandidate(text=" ".join(dict.fromkeys(hints))[:_LONGEST_HINTS], origin="hint")]
 
 
 @lru_cache(maxsize=64)
