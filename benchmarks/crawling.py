@@ -24,7 +24,7 @@ from newsvoices.settings import Settings
 from newsvoices.store.database import open_store
 from newsvoices.store.tables.pages import pages
 
-TIMEOUT = 3
+TIMEOUT = 5
 SPAWN = multiprocessing.get_context("spawn")
 
 

@@ -179,7 +179,10 @@ def test_home_page_leads_to_its_feeds_and_news_sitemap_but_not_its_archive(engin
 
 
 def test_usual_places_are_tried_and_wrong_guesses_are_forgotten(engine, serve):
-    site, bare = serve({"/rss.xml": rss("/news/a"), "/news/a": "<p>", "*": "<html>"}), serve({"/": "<html>"})
+    site, bare = (
+        serve({"/rss.xml": rss("/news/a"), "/news/a": "<p>", "*": "<html>"}),
+        serve({"/": "<html>", "/sitemap.xml": sitemap("/news/archived")}),
+    )
     summary = crawl(engine, site.url, bare.url)
     assert (summary.fetched, list(summary.feed_errors)) == (1, [bare.url])
     assert {feed.url: feed.status for feed in feed_health(engine)} == {
@@ -188,6 +191,13 @@ def test_usual_places_are_tried_and_wrong_guesses_are_forgotten(engine, serve):
         bare.url: "failing",
     }
     assert not crawl(engine, bare.url).source_read
+
+
+def test_only_the_recent_part_of_a_discovered_general_sitemap_is_fetched(engine, serve):
+    entries = (f"<url><loc>/news/{day}</loc><lastmod>{day}</lastmod></url>" for day in ("2001-01-01", "2199-01-01"))
+    site = serve({"/": "<html>", "/sitemap.xml": f"<urlset>{''.join(entries)}</urlset>"})
+    crawl(engine, site.url)
+    assert list(outcomes(engine)) == ["/news/2199-01-01"]
 
 
 def test_home_page_whose_feed_is_already_followed_counts_as_read(engine, serve):

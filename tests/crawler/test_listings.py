@@ -62,6 +62,7 @@ FORMATS = {
     "old doctype": '<!DOCTYPE rss [<!ENTITY % l PUBLIC "l" "l.ent"> %l; <!ENTITY nbsp "&#160;">]>' + rss(A, B),
     "commented item": rss(A, f"<!-- {item(C)} -->", B),
     "item inside CDATA": rss(item(A, f"<description><![CDATA[</item>{item(C)}]]></description>"), B),
+    "huge item": rss(f"<item><description>{'x' * 3_000_000}</description><link>{A}</link></item>", B),
     "cut in a link": rss(A, B, C).partition("ample/c")[0],
 }
 

@@ -96,6 +96,13 @@ def test_outage_that_pushed_entries_out_of_a_feed_leaves_a_gap(engine, site):
     assert [(gap.outlet, gap.start, gap.end) for gap in rows(engine, crawl_gaps)] == [(site.name, start, oldest)]
 
 
+def test_pinned_entry_does_not_hide_a_gap(engine, site):
+    change(engine, last_success=ago(9))
+    site.routes["/feed"] = rss(dated("/news/a", ago(99)), *(dated(f"/news/{n}", ago(1)) for n in range(10)))
+    crawl(engine)
+    assert [round((gap.end - gap.start) / dt.timedelta(days=1)) for gap in rows(engine, crawl_gaps)] == [8]
+
+
 def test_failing_feed_is_in_a_gap_until_it_shows_that_nothing_was_missed(engine, site):
     change(engine, last_success=ago(9))
     site.routes["/feed"] = Reply(status=404)

@@ -1,18 +1,25 @@
-"""Decompression that cannot be made to fill the memory."""
+"""Compression by ISA-L, which is several times as fast as zlib and writes the same format."""
 
-import zlib
+from isal import isal_zlib
 
 from newsvoices.crawler.failures import FetchError
 
 GZIP_MAGIC = b"\x1f\x8b"
 
+checksum = isal_zlib.crc32
+
+
+def deflate(content: bytes) -> bytes:
+    """The content in zlib's format."""
+    return isal_zlib.compress(content, 1)
+
 
 def inflate(body: bytes, limit: int, whole: bool = False) -> bytes:
     """What gzip or zlib data holds, up to one byte past the limit. Data cut short is refused if it must be `whole`."""
-    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    stream = isal_zlib.decompressobj(isal_zlib.MAX_WBITS | 32)
     try:
-        content = stream.decompress(body, limit + 1)
-    except zlib.error:
+        content: bytes = stream.decompress(body, limit + 1)
+    except isal_zlib.error:
         raise FetchError("bad_encoding") from None
     if whole and not stream.eof and len(content) <= limit:
         raise FetchError("bad_encoding")

@@ -34,6 +34,11 @@ def timestamp(text: str) -> dt.datetime | None:
     return None
 
 
+def zoned(moment: dt.datetime | None) -> dt.datetime | None:
+    """The moment, taken to be in UTC if it names no zone."""
+    return moment and moment.replace(tzinfo=moment.tzinfo or dt.UTC)
+
+
 def local_day(moment: dt.datetime, timezone: str | None) -> dt.date:
     """The day in the outlet's zone if that is known, and otherwise the day as written."""
     return (moment.astimezone(ZoneInfo(timezone)) if timezone and moment.tzinfo else moment).date()

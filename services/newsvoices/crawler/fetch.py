@@ -17,7 +17,7 @@ import httpx
 
 from newsvoices import __version__, urls
 from newsvoices.crawler.compression import GZIP_MAGIC, inflate
-from newsvoices.crawler.dates import timestamp
+from newsvoices.crawler.dates import timestamp, zoned
 from newsvoices.crawler.failures import FetchError
 from newsvoices.crawler.listings import MAX_LISTING_BYTES
 from newsvoices.errors import UsageError
@@ -234,8 +234,8 @@ def _retry_after(headers: httpx.Headers) -> float:
     value = headers.get("retry-after", "").strip()
     if value.isdecimal():
         return min(float(value), MAX_RETRY_AFTER)
-    if moment := timestamp(value):
-        wait = moment.replace(tzinfo=moment.tzinfo or dt.UTC) - dt.datetime.now(dt.UTC)
+    if moment := zoned(timestamp(value)):
+        wait = moment - dt.datetime.now(dt.UTC)
         return min(max(wait.total_seconds(), 0), MAX_RETRY_AFTER)
     return 0
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import time
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from newsvoices.crawler.failures import SOON
 from newsvoices.settings import Settings
-from newsvoices.store.database import upsert
+from newsvoices.store.database import Instant, upsert
 from newsvoices.store.tables.crawl import feeds, hosts, robots, urls
 
 VISIT_SECONDS = 10
@@ -23,6 +23,34 @@ Row = sa.Row[*tuple[Any, ...]]
 _BATCH = 50
 _PATIENCE = 300  # The longest Crawl-delay that a run waits out when it is to stop once its work is done.
 _ADVISORY_LOCK = 0x6E65_7773
+
+# These run several times a second, and building one costs more than running it.
+_Query = sa.Select[*tuple[Any, ...]]
+_HOST, _BY, _MOST = (
+    sa.bindparam("host", type_=sa.Text),
+    sa.bindparam("by", type_=Instant),
+    sa.bindparam("most", type_=sa.Integer),
+)
+_UNPOLLED = feeds.c.polled_at.is_(None) | (feeds.c.polled_at < sa.bindparam("polled_before"))
+_HAS_FEEDS = sa.exists().where(feeds.c.host == hosts.c.name, feeds.c.due_at <= _BY, _UNPOLLED)
+_HAS_PAGES = sa.exists().where(urls.c.host == hosts.c.name, urls.c.due_at <= _BY)
+_FREE = sa.select(hosts).where(hosts.c.ready_at <= sa.bindparam("free_at")).order_by(hosts.c.ready_at).limit(_MOST)
+_WITH_FEEDS, _WITH_WORK = _FREE.where(_HAS_FEEDS), _FREE.where(_HAS_FEEDS | _HAS_PAGES)
+_TAKE = hosts.update().where(hosts.c.name == _HOST, hosts.c.ready_at == sa.bindparam("seen"))
+_RELEASE = hosts.update().where(hosts.c.name == _HOST, hosts.c.owner == sa.bindparam("holder")).values(owner=None)
+_ROBOTS = sa.select(robots).where(robots.c.host.in_(sa.bindparam("hosts")), robots.c.expires_at > _BY)
+_DUE_FEEDS = (
+    sa.select(*feeds.c["id", "location", "etag", "last_modified", "read_at", "interval"])
+    .where(feeds.c.host == _HOST, feeds.c.due_at <= _BY, _UNPOLLED)
+    .order_by(feeds.c.due_at)
+    .limit(_MOST)
+)
+_DUE_PAGES = (
+    sa.select(*urls.c["id", "location"])
+    .where(urls.c.host == _HOST, urls.c.due_at <= _BY)
+    .order_by(urls.c.due_at)
+    .limit(_MOST)
+)
 
 
 @dataclass(slots=True)
@@ -102,22 +130,20 @@ class Frontier:
     def lease(self, connection: sa.Connection, most: int, with_pages: bool) -> list[Lease]:
         """Takes up to `most` hosts that have work due, the longest idle first."""
         moment = now()
-        due = self._has_feeds(moment) | self._has_pages(moment) if with_pages else self._has_feeds(moment)
-        query = sa.select(hosts).where(hosts.c.ready_at <= _store_time(connection), due)
-        leases = self._take(connection, query.order_by(hosts.c.ready_at).limit(most))
+        values = {"by": moment, "polled_before": self._polled_before}
+        free = {"free_at": _store_time(connection), "most": most}
+        leases = self._take(connection, _WITH_WORK if with_pages else _WITH_FEEDS, values | free)
         if not leases:
             return []
         by_host = {lease.host: lease for lease in leases}
-        for row in connection.execute(
-            sa.select(robots).where(robots.c.host.in_(by_host), robots.c.expires_at > moment)
-        ):
+        for row in connection.execute(_ROBOTS, {"hosts": list(by_host), "by": moment}):
             by_host[row.host].robots.append(row)
         for lease in leases:
             delay = max(lease.crawl_delay, self._settings.host_delay)
             batch = min(_BATCH, int(VISIT_SECONDS / delay) + 1) if delay else _BATCH
-            values = {"host": lease.host, "now": moment, "polled_before": self._polled_before, "most": batch}
-            lease.feeds = connection.execute(_DUE_FEEDS, values).all()
-            lease.pages = connection.execute(_DUE_PAGES, values).all() if with_pages else ()
+            here = values | {"host": lease.host, "most": batch}
+            lease.feeds = connection.execute(_DUE_FEEDS, here).all()
+            lease.pages = connection.execute(_DUE_PAGES, here).all() if with_pages else ()
         return leases
 
     def borrow(self, connection: sa.Connection, names: Collection[str]) -> list[Lease]:
@@ -126,16 +152,16 @@ class Frontier:
         moment = _store_time(connection)
         resting = hosts.c.owner.is_(None) & (hosts.c.ready_at <= moment + seconds(self._settings.host_delay))
         free = resting | (hosts.c.ready_at <= moment)
-        return self._take(connection, sa.select(hosts).where(hosts.c.name.in_(names), free))
+        return self._take(connection, sa.select(hosts).where(hosts.c.name.in_(names), free), {})
 
-    def _take(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> list[Lease]:
+    def _take(self, connection: sa.Connection, query: _Query, values: Mapping[str, Any]) -> list[Lease]:
         deadline = time.monotonic() + self._window
         moment = _store_time(connection)
         leases = []
-        for host in connection.execute(query).all():
+        for host in connection.execute(query, values).all():
             expiry = moment + seconds(self._window + self._settings.fetch_timeout + self._delay(host))
-            values = {"host": host.name, "seen": host.ready_at, "owner": self._owner, "ready_at": expiry}
-            if connection.execute(_TAKE, values).rowcount:
+            taken = {"host": host.name, "seen": host.ready_at, "owner": self._owner, "ready_at": expiry}
+            if connection.execute(_TAKE, taken).rowcount:
                 ready = time.monotonic() + (host.ready_at - moment).total_seconds()
                 leases.append(Lease(host.name, host.delay, ready, deadline))
         return leases
@@ -145,17 +171,18 @@ class Frontier:
         clock = time.monotonic()
         moment = _store_time(connection)
         rows = [
-            {"host": lease.host, "ready_at": moment + seconds(max(lease.ready - clock, 0)), "delay": lease.crawl_delay}
+            {"host": lease.host, "holder": self._owner, "delay": lease.crawl_delay}
+            | {"ready_at": moment + seconds(max(lease.ready - clock, 0))}
             for lease in leases
         ]
         if rows:
-            mine = (hosts.c.name == sa.bindparam("host")) & (hosts.c.owner == self._owner)
-            connection.execute(hosts.update().where(mine).values(owner=None), rows)
+            connection.execute(_RELEASE, rows)
 
     def has_work_soon(self, connection: sa.Connection) -> bool:
         """Whether anything is worth waiting for: not a long backoff, nor a host that asked for a long pause."""
-        soon, moment = now() + seconds(SOON), _store_time(connection)
-        for host in connection.execute(sa.select(hosts).where(self._has_feeds(soon) | self._has_pages(soon))).all():
+        moment = _store_time(connection)
+        values = {"by": now() + seconds(SOON), "polled_before": self._polled_before}
+        for host in connection.execute(sa.select(hosts).where(_HAS_FEEDS | _HAS_PAGES), values).all():
             patience = max(SOON, self._settings.host_delay, min(host.delay, _PATIENCE))
             if host.owner or host.ready_at <= moment + seconds(patience):
                 return True
@@ -163,35 +190,13 @@ class Frontier:
 
     def passed_over(self, connection: sa.Connection) -> Sequence[str]:
         """The sources that a run which has done its work did not poll, since their hosts asked for a long pause."""
-        query = sa.select(feeds.c.url).where(feeds.c.parent_id.is_(None), _unpolled(self._polled_before))
-        return connection.scalars(query).all()
+        query = sa.select(feeds.c.url).where(feeds.c.parent_id.is_(None), _UNPOLLED)
+        return connection.scalars(query, {"polled_before": self._polled_before}).all()
 
     def _delay(self, host: Row) -> float:
         return float(max(host.delay, self._settings.host_delay))
-
-    def _has_feeds(self, by: dt.datetime) -> sa.ColumnElement[bool]:
-        return sa.exists().where(feeds.c.host == hosts.c.name, feeds.c.due_at <= by, _unpolled(self._polled_before))
-
-    def _has_pages(self, by: dt.datetime) -> sa.ColumnElement[bool]:
-        return sa.exists().where(urls.c.host == hosts.c.name, urls.c.due_at <= by)
 
 
 def count_waiting(connection: sa.Connection) -> int:
     """How many URLs are still to be fetched."""
     return connection.execute(sa.select(sa.func.count()).where(urls.c.due_at.is_not(None))).scalar_one()
-
-
-def _unpolled(since: dt.datetime | sa.BindParameter[dt.datetime]) -> sa.ColumnElement[bool]:
-    return feeds.c.polled_at.is_(None) | (feeds.c.polled_at < since)
-
-
-def _due(table: sa.Table, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
-    here = sa.select(*columns).where(table.c.host == sa.bindparam("host"), table.c.due_at <= sa.bindparam("now"))
-    return here.order_by(table.c.due_at).limit(sa.bindparam("most", type_=sa.Integer))
-
-
-_DUE_FEEDS = _due(feeds, *feeds.c["id", "location", "etag", "last_modified", "read_at", "interval"]).where(
-    _unpolled(sa.bindparam("polled_before"))
-)
-_DUE_PAGES = _due(urls, *urls.c["id", "location"])
-_TAKE = hosts.update().where(hosts.c.name == sa.bindparam("host"), hosts.c.ready_at == sa.bindparam("seen"))

@@ -18,7 +18,7 @@ def extend(connection: sa.Connection, feed: Row) -> None:
 
 
 def close(connection: sa.Connection, feed: Row, times: Sequence[dt.datetime | None] | None = None) -> None:
-    """After a good poll. `times` are those of the entries, if none was there before: only then can any be lost."""
+    """After a good poll. `times` are those of the new entries, if they have pushed the earlier ones out of the feed."""
     if not _is_late(feed):
         return
     end = feed.last_success if times is None else min([now(), *filter(None, times)])

@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from newsvoices.crawler import markup
 from newsvoices.crawler.compression import GZIP_MAGIC, inflate
-from newsvoices.crawler.dates import timestamp
+from newsvoices.crawler.dates import timestamp, zoned
 from newsvoices.crawler.discovery import advertised_feeds
 from newsvoices.crawler.failures import FetchError
 from newsvoices.urls import absolute
@@ -40,7 +40,7 @@ _WANTED |= {*_PUBLISHED, *_UPDATED, *_CATEGORIES}
 _MAX_CATEGORIES = 20
 _MAX_JSON_LENGTH = 10_000_000  # It is parsed whole, into many times its size.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_NOT_A_LINK = re.compile(r"^#|\s|[<>]")
+_NOT_A_LINK = re.compile(r"^#|^[^/].*\s|[<>]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +56,11 @@ class Entry:
     """The publisher's own URL, where a feed proxy names it."""
     news: bool = False
     """Whether a sitemap marks it as news."""
+
+    @property
+    def time(self) -> dt.datetime | None:
+        """When it was published, or else updated."""
+        return zoned(self.published or self.updated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +160,7 @@ def _resolve(link: str, base: str | None) -> str | None:
     """Mends a link that was escaped twice or lacks its scheme. Words in a link's place give None."""
     link = link.strip().replace("&amp;", "&").replace("&#038;", "&").replace("&#38;", "&")
     if link.startswith("www."):
-        link = f"//{link}"
+        link = f"{(base or 'https:').partition(':')[0]}://{link}"
     return absolute(link) or (None if _NOT_A_LINK.search(link) else absolute(link, base))
 
 

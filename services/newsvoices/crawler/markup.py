@@ -6,6 +6,7 @@ largest item, and no DOCTYPE reaches the parser, which therefore can neither exp
 
 import html
 import re
+import time
 from collections.abc import Container, Iterator, Mapping
 from html.entities import html5
 from itertools import islice
@@ -18,7 +19,9 @@ from newsvoices.crawler.failures import FetchError
 MAX_ITEMS = 100_000
 """Twice what the sitemap protocol allows."""
 MAX_ITEM_LENGTH = 1_000_000
-"""The characters of one item that are read."""
+"""Of a longer item only the two ends are read. Its middle is the article's content."""
+MAX_SECONDS = 15
+"""The CPU time for the items of one document."""
 
 _MAX_FIELD_LENGTH = 5000
 _MAX_HEAD_LENGTH = 100_000
@@ -88,8 +91,12 @@ class Document:
 
     def items(self, nested: bool = False) -> Iterator[Item]:
         """Each item with its wanted children, or with its wanted descendants if `nested`."""
+        deadline = time.thread_time() + MAX_SECONDS
         for start, end in self._spans:
-            piece = self._text[start : min(end, start + MAX_ITEM_LENGTH)]
+            if time.thread_time() > deadline:
+                raise FetchError("too_large")
+            half = MAX_ITEM_LENGTH // 2
+            piece = self._text[start : min(start + half, end)] + self._text[max(end - half, start + half) : end]
             try:
                 element = etree.fromstring(f"{self._wrapper}{piece}</w>", self._parser)[0]
             except (etree.XMLSyntaxError, ValueError):

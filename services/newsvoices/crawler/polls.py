@@ -2,18 +2,16 @@
 
 import datetime as dt
 import random
-import re
-import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
 
-from newsvoices.crawler import gaps
-from newsvoices.crawler.dates import local_day
-from newsvoices.crawler.discovery import MAX_FEEDS, USUAL_PLACES
+from newsvoices.crawler import branches, gaps
+from newsvoices.crawler.compression import checksum
+from newsvoices.crawler.dates import local_day, zoned
 from newsvoices.crawler.failures import SOON, FetchError
 from newsvoices.crawler.fetch import MAX_REDIRECTS, Redirect
 from newsvoices.crawler.frontier import Row, add_hosts, now, seconds
@@ -22,17 +20,14 @@ from newsvoices.crawler.outlets import claim_sites
 from newsvoices.crawler.visit import Poll
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import feeds, urls
-from newsvoices.urls import absolute, article_id, digest, host, site
+from newsvoices.urls import article_id, host, site
 
 SHORTEST_INTERVAL = 60
 LONGEST_INTERVAL = {"feed": 4 * 3600, "sitemap": 12 * 3600, "index": 4 * 3600, "home": 7 * 86_400}
-MAX_DEPTH = 4
-MAX_LISTINGS_PER_SOURCE = 10_000
 
 _PROMPT_REVISIONS = 3
-_RECENT = dt.timedelta(days=2)
-_NEWS = re.compile(r"news(?!letter)", re.IGNORECASE)
-_INHERITED = ("source_id", "outlet", "group", "language", "timezone")
+_ROLLED_OVER = 0.9  # The share of new entries. Not all, since a feed may keep a few pinned.
+_NO_FEEDS_WAIT = 3600
 
 
 @dataclass(slots=True)
@@ -56,11 +51,6 @@ def save_polls(connection: sa.Connection, results: Mapping[str, Poll | Redirect 
     return report
 
 
-def new_feed(url: str, **columns: Any) -> dict[str, Any]:
-    """The row of a feed that is due at once."""
-    return {"id": digest(url), "url": url, "location": url, "host": host(url), "due_at": now(), **columns}
-
-
 @dataclass(frozen=True, slots=True)
 class _Save:
     connection: sa.Connection
@@ -76,6 +66,12 @@ class _Save:
             self._failed(FetchError("http_304"))
         elif result.listing and result.listing.kind == "home" and not self._may_be_home():
             self._failed(FetchError("not_a_feed"))
+        elif result.listing and self.feed.discovered:
+            news = branches.news_in(self.feed.url, result.listing)
+            if news is None and self.feed.kind is None:
+                self._forget()
+            else:
+                self._read(replace(result, listing=news or replace(result.listing, entries=[])))
         else:
             self._read(result)
 
@@ -116,7 +112,8 @@ class _Save:
         if not self.connection.scalar(sa.select(sa.exists().where(feeds.c.parent_id == self.feed.parent_id))):
             error = str(FetchError("no_feeds"))
             home = feeds.update().where(feeds.c.id == self.feed.parent_id, feeds.c.kind == "home")
-            for url in self.connection.scalars(home.values(error=error, read_at=None).returning(feeds.c.url)):
+            failed = home.values(error=error, read_at=None, due_at=now() + seconds(_NO_FEEDS_WAIT))
+            for url in self.connection.scalars(failed.returning(feeds.c.url)):
                 self.report.errors[url] = error
 
     def _read(self, poll: Poll) -> None:
@@ -129,9 +126,11 @@ class _Save:
         if listing is None:
             gaps.close(self.connection, feed)
         elif kind == "home":
-            self._add_children(self._found_at_home(listing, poll.sitemaps), discovered=True)
+            links = branches.found_at_home(feed.location, listing, poll.sitemaps)
+            self.report.led_to[feed.id] = branches.add_children(self.connection, feed, links, discovered=True)
         elif kind == "index":
-            self._add_children(self._parts(listing.entries), feed.discovered)
+            links = [entry.url for entry in listing.entries]
+            self.report.led_to[feed.id] = branches.add_children(self.connection, feed, links, feed.discovered)
         else:
             values["listed"], new = self._queue(listing)
             if new:
@@ -150,7 +149,7 @@ class _Save:
         if self.feed.last_new_article:
             pause = (moment - self.feed.last_new_article).total_seconds()
             return {"last_new_article": moment, "pace": 0.8 * (self.feed.pace or pause) + 0.2 * pause}
-        times = sorted(min(time, moment) for entry in listing.entries if (time := _time(entry)))[-10:] or [moment]
+        times = sorted(min(time, moment) for entry in listing.entries if (time := entry.time))[-10:] or [moment]
         return {"last_new_article": times[-1], "pace": (times[-1] - times[0]).total_seconds() / len(times)}
 
     def _quickened(self, new: int, listed: int) -> float:
@@ -162,23 +161,23 @@ class _Save:
         feed, before = self.feed, self.feed.listed or {}
         entries: dict[str, Entry] = {}
         for entry in listing.entries:
-            if not feed.discovered or listing.kind == "feed" or entry.news or _is_news(feed.url, entry):
-                entries.setdefault(article_id(entry.original or entry.url), entry)
+            entries.setdefault(article_id(entry.original or entry.url), entry)
         marks = {key[:12]: _mark(entry) for key, entry in entries.items()}
         changed = [key for key in entries if before.get(key[:12]) != marks[key[:12]]]
         for start in range(0, len(changed), 1000):
             self._queue_changed({key: entries[key] for key in changed[start : start + 1000]}, before)
         if feed.outlet and changed:
             claim_sites(self.connection, feed.outlet, _own_sites(feed.url, listing))
-        new = len(marks.keys() - before.keys())
-        rolled_over = new == len(marks) and bool(marks or before)
-        gaps.close(self.connection, feed, [_time(entry) for entry in entries.values()] if rolled_over else None)
-        return marks, new
+        new = [entries[key].time for key in changed if key[:12] not in before]
+        rolled_over = (marks or before) and len(new) >= _ROLLED_OVER * len(marks)
+        gaps.close(self.connection, feed, new if rolled_over else None)
+        return marks, len(new)
 
     def _queue_changed(self, entries: dict[str, Entry], before: Mapping[str, int]) -> None:
         moment = now()
         for row in self.connection.execute(_KNOWN, {"ids": list(entries)}).all():
-            updated = _time(entries.pop(row.id), latest=True)
+            entry = entries.pop(row.id)
+            updated = zoned(entry.updated or entry.published)
             since_fetch = updated and row.fetched_at and row.fetched_at < updated <= moment
             if row.due_at is None and (row.id[:12] in before or since_fetch):
                 # Some feeds restamp every entry at every poll, so refetches grow rarer.
@@ -204,50 +203,9 @@ class _Save:
             "due_at": moment,
         }
 
-    def _found_at_home(self, listing: Listing, sitemaps: Iterable[str]) -> list[str]:
-        base = self.feed.location
-        named = sorted(filter(None, (absolute(link, base) for link in sitemaps)), key=lambda url: not _is_news(url))
-        found = [entry.url for entry in listing.entries] + named[:MAX_FEEDS]
-        return found if listing.entries else found + [url for place in USUAL_PLACES if (url := absolute(place, base))]
-
-    def _parts(self, entries: Sequence[Entry]) -> list[str]:
-        """All of an index that the user gave. Of one that was discovered, only the news, and never the archive."""
-        if not self.feed.discovered:
-            return [entry.url for entry in entries]
-        news = [entry.url for entry in entries if _is_news(entry.url)]
-        return (news or [entry.url for entry in entries if _is_news(entry.url, entry)])[:MAX_FEEDS]
-
-    def _add_children(self, links: Sequence[str], discovered: bool) -> None:
-        """A listing that is already stored stays as it is, which ends any cycle."""
-        feed, connection = self.feed, self.connection
-        inherited = {name: getattr(feed, name) for name in _INHERITED}
-        inherited |= {"parent_id": feed.id, "depth": feed.depth + 1, "discovered": discovered}
-        rows = {digest(link): new_feed(link, **inherited) for link in links}
-        self.report.led_to[feed.id] = list(rows)
-        family = connection.execute(sa.select(*feeds.c["id", "parent_id"]).where(feeds.c.source_id == feed.source_id))
-        parents = {row.id: row.parent_id for row in family}
-        dropped = [{"feed": key} for key, parent in parents.items() if parent == feed.id and key not in rows]
-        if dropped and rows and feed.kind == "index":
-            connection.execute(feeds.delete().where(feeds.c.id == sa.bindparam("feed")), dropped)
-        room = max(MAX_LISTINGS_PER_SOURCE - len(parents), 0) if feed.depth < MAX_DEPTH else 0
-        if new := [row for key, row in rows.items() if key not in parents][:room]:
-            add_hosts(connection, (row["host"] for row in new))
-            connection.execute(upsert(connection, feeds).on_conflict_do_nothing(), new)
-
 
 def _mark(entry: Entry) -> int:
-    return zlib.crc32(f"{entry.title} {entry.published} {entry.updated}".encode())
-
-
-def _time(entry: Entry, latest: bool = False) -> dt.datetime | None:
-    moment = (entry.updated or entry.published) if latest else (entry.published or entry.updated)
-    return moment and moment.replace(tzinfo=moment.tzinfo or dt.UTC)
-
-
-def _is_news(sitemap_url: str, entry: Entry | None = None) -> bool:
-    """Whether a sitemap's file name says that it holds news, or the entry is recent."""
-    moment = entry and _time(entry)
-    return bool(_NEWS.search(sitemap_url.split("/", 3)[-1]) or (moment and now() - moment < _RECENT))
+    return checksum(f"{entry.title} {entry.published} {entry.updated}".encode())
 
 
 def _own_sites(feed_url: str, listing: Listing) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
+from newsvoices.crawler.branches import new_feed
 from newsvoices.crawler.frontier import add_hosts, crawl_transaction, now
 from newsvoices.crawler.lists import Source, source_url
 from newsvoices.crawler.outlets import claim_sites, name_outlet
-from newsvoices.crawler.polls import new_feed
 from newsvoices.errors import UsageError
 from newsvoices.store.tables.crawl import feeds, outlet_sites, urls
 from newsvoices.urls import digest, site, without_password

@@ -56,8 +56,8 @@ def checked(text: str) -> str:
 
 @lru_cache(1024)
 def fold(name: str) -> str:
-    """A column's name without case, accents, spaces or punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:100].casefold())))
+    """A column's name without case, accents, spaces, punctuation or a note in brackets."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:100].partition("(")[0].casefold())))
 
 
 @cache

@@ -3,7 +3,6 @@
 import asyncio
 import datetime as dt
 import time
-import zlib
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ import structlog
 from protego import Protego
 
 from newsvoices import urls
+from newsvoices.crawler.compression import checksum, deflate
 from newsvoices.crawler.discovery import main_url
 from newsvoices.crawler.failures import FetchError
 from newsvoices.crawler.fetch import AGENT, LISTING, PAGE, ROBOTS, Client, Guard, Redirect, Response, Wanted, follow
@@ -148,8 +148,8 @@ class Visit:
         if isinstance(answer, Redirect):
             return answer
         content = answer.content
-        compressed = answer.gzipped or zlib.compress(content, 1)
-        return Page(main_url(content, url), compressed, answer.content_type, zlib.crc32(content), now())
+        compressed = answer.gzipped or deflate(content)
+        return Page(main_url(content, url), compressed, answer.content_type, checksum(content), now())
 
     async def _get(self, url: str, wanted: Wanted, headers: Mapping[str, str] | None = None) -> Response | Redirect:
         origin = urls.origin(url)

@@ -3,13 +3,13 @@
 import dataclasses
 import datetime as dt
 import threading
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import sqlalchemy as sa
 import structlog
 
+from newsvoices.crawler.compression import checksum
 from newsvoices.crawler.frontier import crawl_transaction
 from newsvoices.crawler.imports.files import files_under, read_file
 from newsvoices.crawler.imports.records import Found, ImportOptions, Record
@@ -121,10 +121,10 @@ def _put(engine: sa.Engine, records: Sequence[Record], options: ImportOptions, s
         pages, changed = [], {}
         for record in records:
             key = record.article_id, record.captured_at
-            checksum = _checksum(record, options)
-            if key not in seen or seen[key]["checksum"] != checksum:
+            mark = _mark(record, options)
+            if key not in seen or seen[key]["checksum"] != mark:
                 changes = seen[key]["changes"] + 1 if key in seen else 0
-                changed[key] = seen[key] = dict(zip(imported.c.keys(), (*key, checksum, changes), strict=True))
+                changed[key] = seen[key] = dict(zip(imported.c.keys(), (*key, mark, changes), strict=True))
                 pages.append(_page(record, changes, claims, options))
         if pages:
             insert = upsert(connection, imported)
@@ -135,10 +135,10 @@ def _put(engine: sa.Engine, records: Sequence[Record], options: ImportOptions, s
     summary.known += len(records) - len(pages)
 
 
-def _checksum(record: Record, options: ImportOptions) -> int:
+def _mark(record: Record, options: ImportOptions) -> int:
     said = (record.byline, record.outlet or options.outlet, record.language or options.language, options.timezone)
     content = record.article.model_dump_json().encode() if record.article else record.compressed
-    return zlib.crc32(content, zlib.crc32(ascii(said).encode()))
+    return checksum(content, checksum(ascii(said).encode()))
 
 
 def _page(record: Record, changes: int, claims: Claims, options: ImportOptions) -> FetchedPage:

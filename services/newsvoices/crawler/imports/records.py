@@ -1,11 +1,11 @@
 """What the readers of every kind of file share."""
 
 import datetime as dt
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsvoices import urls
+from newsvoices.crawler.compression import deflate
 from newsvoices.crawler.dates import Order
 from newsvoices.crawler.discovery import main_url
 from newsvoices.errors import InputError
@@ -50,4 +50,4 @@ def page_record(content: bytes, url: str | None, captured_at: dt.datetime, conte
         raise InputError(f"the page is larger than {MAX_PAGE_BYTES:,} bytes")
     url = url and urls.clean(main_url(content, url))
     identity = urls.article_id(url) if url else urls.digest(content)
-    return Record(identity, url, captured_at, zlib.compress(content, 1), content_type)
+    return Record(identity, url, captured_at, deflate(content), content_type)

@@ -70,6 +70,8 @@ def _record(
     text = "\n".join(filter(None, map(str.strip, cells.get("text", "").splitlines())))
     if not text:
         raise InputError("it has no text")
+    if "://" in cells.get("outlet", ""):  # A column named "source" may hold either.
+        cells.setdefault("url", cells.pop("outlet"))
     link = source_url(cells["url"]) if "url" in cells else None
     url = link and urls.clean(link)
     moment = cell_date(cells["date"], order) if "date" in cells else None

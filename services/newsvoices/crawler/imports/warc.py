@@ -7,7 +7,7 @@ from typing import IO, Literal
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from newsvoices.crawler.dates import timestamp
+from newsvoices.crawler.dates import timestamp, zoned
 from newsvoices.crawler.imports.records import Found, page_record
 from newsvoices.errors import InputError
 from newsvoices.schemas.events import MAX_PAGE_BYTES
@@ -49,9 +49,9 @@ def _page(record: WarcRecord, block: bytes, changed: dt.datetime) -> Found:
         return None
     if "WARC-Truncated" in record.headers or len(block) < record.content_length:
         raise InputError(f"only part of the page was archived, or it is larger than {MAX_PAGE_BYTES:,} bytes")
-    moment = timestamp(record.headers.get("WARC-Date") or "") or changed
+    moment = zoned(timestamp(record.headers.get("WARC-Date") or "")) or changed
     content = _payload(block) if block.startswith(b"HTTP/") else block
-    return page_record(content, url, moment.replace(tzinfo=moment.tzinfo or dt.UTC), content_type)
+    return page_record(content, url, moment, content_type)
 
 
 def _payload(block: bytes) -> bytes:
