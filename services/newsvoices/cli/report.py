@@ -120,7 +120,8 @@ def _print(answer: "Report") -> None:
     from newsvoices.indicators.queries import RULES
 
     by, posts = answer.query.by, ["posts", "commenters"] * any(row.posts for row in answer.rows)
-    say(f"Share of women by the rule {answer.rule}. {RULES[answer.rule]}")
+    subject = "articles that quote a woman," if answer.rule == "no_women" else "women"
+    say(f"Share of {subject} by the rule {answer.rule}. {RULES[answer.rule]}")
     print()
     rows = [
         (*(getattr(row, name) for name in by), *figures[:-1], *(getattr(row, name) for name in posts), figures[-1])

@@ -2,7 +2,8 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import groupby, product
 
 import numpy as np
 import sqlalchemy as sa
@@ -49,34 +50,33 @@ class Gaps:
     """The gaps in crawling that touch a selection. Overlapping gaps of an outlet's feeds are joined."""
 
     def __init__(self, connection: sa.Connection, selected: Selected) -> None:
-        selection, self._groups = selected.selection, selected.groups
-        since, until = selection.since or dt.date.min, selection.until or dt.date.max
-        spans: defaultdict[str, list[list[dt.datetime]]] = defaultdict(list)
-        query = sa.select(crawl_gaps.c.outlet, crawl_gaps.c.start, crawl_gaps.c.end).order_by(crawl_gaps.c.start)
-        for outlet, start, end in connection.execute(query):
-            if spans[outlet] and start <= spans[outlet][-1][1]:
-                spans[outlet][-1][1] = max(end, spans[outlet][-1][1])
-            else:
-                spans[outlet].append([start, end])
-        self._of_outlet = {
-            outlet: [
-                Gap(outlet=outlet, start=start, end=end)
-                for start, end in spans[outlet]
-                if start.date() <= until and end.date() >= since
-            ]
-            for outlet in sorted(spans)
-            if (not selection.outlet or all(among([outlet], selection.outlet)))
-            and (not selection.group or all(among([self._groups.get(outlet, UNKNOWN)], selection.group)))
-        }
-        self.all = [gap for gaps in self._of_outlet.values() for gap in gaps]
-        self._days: dict[tuple[str | None, str | None], set[Days]] = defaultdict(set)
-        for gap in self.all:
-            for outlet in (None, gap.outlet):
-                for group in (None, self._groups.get(gap.outlet, UNKNOWN)):
-                    self._days[outlet, group].add((gap.start.date(), gap.end.date()))
+        self.all: list[Gap] = []
+        self._days = defaultdict[tuple[str | None, str | None], set[Days]](set)
+        for outlet, start, end in _joined(connection, selected):
+            self.all.append(Gap(outlet=outlet, start=start, end=end))
+            for keys in product((None, outlet), (None, selected.groups.get(outlet, UNKNOWN))):
+                self._days[keys].add((start.date(), end.date()))
 
     def touch(self, keys: Mapping[str, str], days: Days | None) -> bool:
         """Whether a gap falls in a row's outlets and days."""
         first, last = days or (dt.date.min, dt.date.max)
         gaps = self._days.get((keys.get("outlet"), keys.get("group")), ())
         return any(start <= last and end >= first for start, end in gaps)
+
+
+def _joined(connection: sa.Connection, selected: Selected) -> Iterator[tuple[str, dt.datetime, dt.datetime]]:
+    selection = selected.selection
+    query = sa.select(crawl_gaps.c.outlet, crawl_gaps.c.start, crawl_gaps.c.end).where(
+        crawl_gaps.c.start <= dt.datetime.combine(selection.until or dt.date.max, dt.time.max, dt.UTC),
+        crawl_gaps.c.end >= dt.datetime.combine(selection.since or dt.date.min, dt.time.min, dt.UTC),
+    )
+    for outlet, gaps in groupby(sorted(map(tuple, connection.execute(query))), key=lambda gap: gap[0]):
+        filters = ((outlet, selection.outlet), (selected.groups.get(outlet, UNKNOWN), selection.group))
+        if all(among([label], values)[0] for label, values in filters if values):
+            _, start, end = next(gaps)
+            for _, next_start, next_end in gaps:
+                if next_start > end:
+                    yield outlet, start, end
+                    start = next_start
+                end = max(end, next_end)
+            yield outlet, start, end

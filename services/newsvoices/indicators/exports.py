@@ -57,11 +57,12 @@ _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")}, " ")
 
 
 def figures(report: Report) -> Table:
-    """A report's rows, each with its rule."""
-    columns = [*report.query.by, "rule", *(name for name, field in Row.model_fields.items() if field.is_required())]
+    """A report's rows, each with its rule and with how wire copy was counted."""
+    method = {"rule": report.rule, "stories": report.stories}
+    columns = [*report.query.by, *(name for name, field in Row.model_fields.items() if field.is_required()), *method]
     if report.rule == "no_women":
         columns.insert(columns.index("share_women"), "share_no_women")
-    return Table(columns, lambda: ({"rule": report.rule, **row.model_dump(mode="json")} for row in report.rows))
+    return Table(columns, lambda: (row.model_dump(mode="json") | method for row in report.rows))
 
 
 def articles(engine: sa.Engine, query: Query) -> Table:

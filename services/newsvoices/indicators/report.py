@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 from collections import Counter, defaultdict
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ from newsvoices.store import summaries
 
 SMALL_SAMPLE = 30
 MOST_ROWS, MOST_OPEN_ROWS = 500_000, 10_000
+
+_STRIDE = 32_768
+"""Articles summed at a time, so that their arrays stay in the processor's cache."""
 
 Values = NDArray[np.float64]
 
@@ -115,7 +119,9 @@ def _report(connection: sa.Connection, selected: Selected, query: Query, trusted
     grouping = Grouping(axes, np.flatnonzero(selected.pages) if {*query.by} <= {"outlet", "group"} else counted)
     if len(grouping) > (most := MOST_ROWS if trusted else MOST_OPEN_ROWS):
         raise UsageError(f"the report would have {len(grouping):,} rows, over the limit of {most:,}; narrow it")
-    sums = _sums(selected, grouping, counted)
+    sums = reduce(
+        np.add, (_sums(selected, grouping, part) for part in np.array_split(counted, len(counted) // _STRIDE + 1))
+    )
     hidden = np.zeros(len(grouping), bool) if trusted else privacy.withheld(selected, grouping, counted, sums[0])
     left_out, failures = coverage.left_out(selected, grouping, counted)
     gaps = coverage.Gaps(connection, selected)
