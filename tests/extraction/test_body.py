@@ -56,6 +56,8 @@ BODIES = {
     ),
     "comment in a sentence": paragraphs().replace("old quarry", "old <!-- slot -->quarry"),
     "soft hyphens": paragraphs().replace("harbour", "har&shy;bour").replace("six weeks", "six&nbsp;weeks"),
+    "words apart by style": paragraphs().replace("master Ingrid", "<span>master</span><span>Ingrid</span>"),
+    "dateline": "<p>Updated <time>2 February 2025</time>. First published 18 June 2019.</p>" + paragraphs(),
     "wrapped lines": paragraphs().replace("by half a ", "by half a<br>\n"),
 }
 

@@ -55,6 +55,12 @@ DATED = {
     "stamped anew": {"head": meta("2025-03-16T00:10:00+13:00"), "dateline": "<p>Published 14 March 2025</p>"},
     "today in the masthead": {"top": "<span>Saturday 15 March 2025</span>", "dateline": "<p>14.03.2025</p>"},
     "teasers' dates": {"dateline": "<p>14/03/25</p>", "after": TEASERS},
+    "opening the text": {"body": paragraphs([f"Wexmoor, 14 March 2025 - {PARAGRAPHS[0]}", *PARAGRAPHS[1:]])},
+    "stamped as a draft": {"head": meta("2025-03-02T09:00:00Z"), "dateline": "<p>14 March 2025</p>"},
+    "update with a stamp": {
+        "head": meta("2025-03-14T09:00:00"),
+        "dateline": '<p>Updated <time datetime="2025-03-16">16 March 2025</time></p>',
+    },
     "at the end": {"after": '<p class="post-meta">Posted on March 14, 2025</p>'},
     "in a script": {"after": '<script>var page = {"publishedAt": "2025-03-14T09:00:00"}</script>'},
     "utc stamp and local dateline": {"head": meta("2025-03-15T01:10:00Z"), "dateline": "<p>March 14, 2025 9:10 PM</p>"},

@@ -80,6 +80,7 @@ REFUSED = {
     "deep": (b"<div>" * 10_000 + b"text", "too_deep"),
     "long": (b"<p>" + b"a" * 10_000_000, "too_large"),
     "many tags": (b"<p>a" * 200_001, "too_large"),
+    "many lines": (b"<p>a" * 30_001, "too_large"),
     "many attributes": (b"<p " + b" ".join(b"a%d" % number for number in range(200_000)) + b">", "too_large"),
 }
 

@@ -15,6 +15,7 @@ _DATE_NAME = re.compile(r"date|time|publi|posted|datum|fecha|meta|byline|stamp")
 _UPDATE_NAME = re.compile(r"modif|updat")
 _FIRST_NAME = re.compile(r"publish|entry-date")
 _ELSEWHERE_NAME = re.compile(r"comment|related|teaser|caption|recent|popular|today|current-?date|top-?bar|masthead")
+_AFTER_OPENING_DATE = re.compile(r"\)?\s*[-–—:|(/]")
 _CLOCK = re.compile(r"\d[:.h]\d\d")
 _STAMPED_TAGS = ("time", "abbr", "relative-time", "span", "div", "p")
 _LONGEST_LINE = 200
@@ -33,7 +34,7 @@ class Dateline:
     @property
     def is_sure(self) -> bool:
         """Whether it stands right under the headline, or is labelled."""
-        return self.score > 1.15
+        return self.score > 1
 
 
 class Datelines:
@@ -49,12 +50,8 @@ class Datelines:
             *((at, 0.9 - 0.15 * (top - at)) for at in range(top - 8, top)),
             *((at, 1.2 - 0.03 * (at - top)) for at in range(top, min(first + 2, top + 25))),
         )
-        self._places = {
-            at: score
-            for at, score in scores
-            if 0 <= at < len(layout.lines) and len(layout.lines[at].text) < _LONGEST_LINE
-        }
-        """How likely each short line is, by its place alone, to hold the date."""
+        self._places = {at: score for at, score in scores if 0 <= at < len(layout.lines)}
+        """How likely each line is, by its place alone, to hold the date."""
         self._headline = headline
 
     def dates(self) -> list[Dateline]:
@@ -89,15 +86,29 @@ class Datelines:
                 value = element.get("datetime") or element.get("content")
                 value = value or (element.get("title") if layout.tags[node] == "abbr" else None)
                 if value and (stamp := self._reader.stamp(value)):
-                    label = "".join(text for text, holder in layout.lines[at].pieces if holder < node)
+                    pieces = layout.lines[at].pieces
+                    own = next((place for place, (_, holder) in enumerate(pieces) if holder >= node), len(pieces))
+                    label = "".join(text for text, _ in pieces[:own])
                     yield self._judge(at, node, label + (element.text or ""), (stamp.date(),), 0.4, stamp)
 
     def _written(self, at: int) -> Iterator[Dateline]:
         line, label_start = self._layout.lines[at], 0
-        for written in () if at in self._headline else self._reader.find(line.text):
+        for written in (
+            ()
+            if at in self._headline
+            else self._reader.find(line.text[: _LONGEST_LINE if line.size < _LONGEST_LINE else 60])
+        ):
             rest = line.size - (written.end - written.start)
-            in_sentence = at in self._body and rest > 30 and line.text.endswith((".", "。"))
-            odds = -max(0, rest - 60) / 60 - 2 * in_sentence
+            # As in "Madrid, 4 March 2025 - The text".
+            opens_text = written.start == 0 or (
+                written.start < 30 and _AFTER_OPENING_DATE.match(line.text, written.end)
+            )
+            if opens_text and rest > 100 and 0 <= at - self._body.start < 3:
+                odds = -0.4
+            elif at in self._body and rest > 30 and line.text.endswith((".", "。")):
+                odds = -2
+            else:
+                odds = -max(0, rest - 60) / 60
             yield self._judge(at, line.node, line.text[label_start : written.start], written.readings, odds)
             label_start = written.end
 

@@ -30,6 +30,7 @@ _TAGS = {
 _ROLES: dict[object, int] = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 _UNSEEN_SPAN = re.compile(r"sr-only|screen-?reader|visually-?hidden|display: ?none|tooltip-?(?:text|content)")
 _SET_APART_SPAN = re.compile(r"caption|credit|pull-?quote")
+_WORD_END = re.compile(r"[a-zß-ÿ]{2}[a-zß-ÿ.:!?]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -90,6 +91,10 @@ class Layout:
         """The lines of a node."""
         return range(self.starts[node], self.stops[node])
 
+    def is_heading(self, line: int) -> bool:
+        """Whether a line heads a passage or a table."""
+        return any(self.tags[node] in ("h2", "h3", "h4", "th") for node in self.ancestors(line, 2))
+
     def size(self, lines: Iterable[int]) -> int:
         """The size of some lines together."""
         return sum(self.lines[at].size for at in lines)
@@ -139,6 +144,8 @@ def lay_out(tree: HtmlElement) -> Layout:
             text = f" {element.tail or ''}" if role & _CELL else element.tail
 
         if text and not text.isspace():
+            if pieces and text[0].isupper() and _WORD_END.fullmatch(pieces[-1][0][-3:]):
+                text = " " + text  # Only a style sheet sets these two words apart.
             pieces.append((text, node))
         elif text and pieces and pieces[-1][0][-1] != " ":
             pieces[-1] = (pieces[-1][0] + " ", pieces[-1][1])

@@ -4,13 +4,14 @@ import datetime as dt
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
+from newsvoices.detection import detect_language
 from newsvoices.extractor.body.model import BodyModel
 from newsvoices.extractor.body.text import Body, find_body
 from newsvoices.extractor.candidates import page_candidates
 from newsvoices.extractor.datelines import Datelines
 from newsvoices.extractor.dates import DateReader
 from newsvoices.extractor.declared import Declared
-from newsvoices.extractor.dom import parse
+from newsvoices.extractor.dom import UnreadablePage, parse
 from newsvoices.extractor.headline import Headline, find_headline
 from newsvoices.extractor.layout import Layout, lay_out
 from newsvoices.extractor.phrases import phrases_for
@@ -22,6 +23,9 @@ from newsvoices.schemas.articles import Article
 from newsvoices.schemas.bylines import BylineCandidate
 from newsvoices.schemas.posts import PostRecords
 from newsvoices.settings import Settings
+
+MAX_LINES = 30_000
+"""The most lines of text, which bounds the body model's memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +64,18 @@ class PageParser:
             if node.getparent() is not None:
                 node.drop_tree()
         layout = lay_out(tree)
+        if len(layout.lines) > MAX_LINES:
+            raise UnreadablePage("too_large", f"the page has more than {MAX_LINES:,} lines of text")
         headline = find_headline(layout, declared)
         body = find_body(layout, declared, headline, self._model)
         article = _article(layout, declared, headline, body, source)
         obstacle = find_obstacle(layout, declared, article, body)
+        if obstacle in ("not_article", "consent_wall") and posts.nodes and posts.records and not declared.article:
+            # A thread is no article, but its opening post is the text that the page is about.
+            opening = posts.records.texts[0]
+            if len(opening) > len(article.text):
+                article = article.model_copy(update={"text": opening, "lang": detect_language(opening)})
+            return Page(article, "not_article", (), posts.records)
         if obstacle in ("consent_wall", "error_page"):
             return Page(Article(lang=article.lang, site_name=article.site_name), obstacle, (), posts.records)
         return Page(

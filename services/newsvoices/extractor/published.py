@@ -36,11 +36,12 @@ def find_published(
 ) -> Published:
     """Takes the best evidence that the page has. `zone` is the outlet's, if the user gave it."""
     shown = datelines.dates()
-    first_shown = [date for date in shown if not date.is_update]
+    updates = {date.readings for date in shown if date.is_update}
+    first_shown = [date for date in shown if date.readings not in updates]
     in_url = [stamp.date() for stamp in _stamps(reader, _url_values(declared))]
     stamps = _stamps(reader, _declared_values(declared))
-    # Some systems stamp a page anew at each change, while its dateline keeps the first day.
-    if stamps and first_shown and first_shown[0].is_sure and max(first_shown[0].readings) < stamps[0].date() - _DAY:
+    # Systems also stamp a page when it is drafted, moved or copied, so a plain dateline outranks a lone stamp.
+    if stamps and first_shown and first_shown[0].is_sure and not _is_confirmed(stamps[0], shown, in_url):
         stamps = []
     if not stamps and first_shown:
         stamps = [first_shown[0].stamp or _midnight(first_shown[0], in_url)]
@@ -55,6 +56,12 @@ def find_published(
 
 def _stamps(reader: DateReader, values: Iterable[object]) -> list[dt.datetime]:
     return [stamp for value in values if value and (stamp := reader.stamp(plain(value)))]
+
+
+def _is_confirmed(stamp: dt.datetime, shown: list[Dateline], in_url: list[dt.date]) -> bool:
+    """Whether readers can see the stamp's day, give or take a time zone."""
+    slack = _DAY if stamp.tzinfo else dt.timedelta()
+    return any(abs(day - stamp.date()) <= slack for day in (*in_url, *(day for date in shown for day in date.readings)))
 
 
 def _midnight(dateline: Dateline, in_url: list[dt.date]) -> dt.datetime:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from newsvoices.extractor.body.features import ends_sentence
 from newsvoices.extractor.layout import Layout
 from newsvoices.extractor.phrases import Phrases
 
@@ -12,6 +13,7 @@ _ASIDE_NAME = re.compile(
 )
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden")
 _LONGEST_NOTICE = 250
+_LONGEST_STAMP = 90
 _DEPTH = 4
 
 
@@ -25,7 +27,12 @@ def without_asides(layout: Layout, lines: list[int], headline: range, phrases: P
     # A box that holds much of the text is the article itself, whatever it is called.
     asides = [node for node, size in boxes.items() if size < 0.4 * total and _is_aside(layout, node, lines[-1])]
     dropped = {at for node in (*asides, *_other_articles(layout, lines, headline)) for at in layout.span(node)}
-    return [at for at in lines if at not in dropped and not _is_notice(layout, at, phrases)]
+    kept = [at for at in lines if at not in dropped and not _is_notice(layout, at, phrases)]
+    while kept and _is_stamp(layout, kept[0], phrases):
+        del kept[0]
+    while kept and layout.is_heading(kept[-1]) and not ends_sentence(layout.lines[kept[-1]].text):
+        kept.pop()
+    return kept
 
 
 def _is_notice(layout: Layout, at: int, phrases: Phrases) -> bool:
@@ -34,6 +41,17 @@ def _is_notice(layout: Layout, at: int, phrases: Phrases) -> bool:
         return False
     text = line.text.lower()
     return bool(phrases.labels.match(text) or phrases.pointers.match(text))
+
+
+def _is_stamp(layout: Layout, at: int, phrases: Phrases) -> bool:
+    """Whether a line at the top only dates the article, or counts its views."""
+    line = layout.lines[at]
+    if line.size > _LONGEST_STAMP or not any(map(str.isdigit, line.text)):
+        return False
+    if any(layout.tags[node] == "time" for _, node in line.pieces) or not any(map(str.isalpha, line.text)):
+        return True
+    start = line.text[:20].lower()
+    return not ends_sentence(line.text) and bool(phrases.published.search(start) or phrases.updated.search(start))
 
 
 def _is_aside(layout: Layout, node: int, last: int) -> bool:

@@ -1,5 +1,6 @@
 """Runs the trained network that tells an article's lines from the rest of its page."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,8 @@ class BodyModel:
         features = describe(layout, declared, headline)
         (log_odds,) = self._session.run(None, features.inputs(self._vocabulary))
         lines = features.lines[_choose(layout, features, (1 + np.tanh(log_odds / 2)) / 2)].tolist()
+        gaps = (at + 1 for at, following in pairwise(lines) if following == at + 2)
+        lines = sorted([*lines, *(at for at in gaps if layout.is_heading(at) and not layout.lines[at].linked)])
         below = [at for at in lines if at >= headline.stop]
         return below if layout.size(below) > _LEAST_BELOW_HEADLINE else [at for at in lines if at not in headline]
 
