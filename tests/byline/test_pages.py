@@ -1,16 +1,17 @@
 """Whole pages through the extractor and the shipped ranker. Each case is a kind of fault that other tools report."""
 
+# ruff: noqa: E501
 import json
 
 import pytest
 
 PROSE = {
-    "en": "The harbour board voted on Tuesday to keep the winter ferry, after islanders said that they had no other way of getting to work.",  # noqa: E501
-    "de": "Der Hafenrat hat am Dienstag beschlossen, die Winterfähre zu behalten, weil die Bewohner der Insel sonst nicht zur Arbeit kommen.",  # noqa: E501
+    "en": "The harbour board voted on Tuesday to keep the winter ferry, after islanders said that they had no other way of getting to work.",
+    "de": "Der Hafenrat hat am Dienstag beschlossen, die Winterfähre zu behalten, weil die Bewohner der Insel sonst nicht zur Arbeit kommen.",
     "zh": "港务局周二决定保留冬季渡轮，因为岛上居民表示他们没有别的办法上班。记者了解到，票价在明年春天之前不会上涨。",
     "ru": "Совет порта во вторник решил сохранить зимний паром, потому что жители острова иначе не доберутся до работы.",
     "hi": "बंदरगाह बोर्ड ने मंगलवार को सर्दियों की नौका सेवा जारी रखने का फैसला किया, क्योंकि द्वीप के लोगों के पास और कोई रास्ता नहीं है।",
-    "ur": "بندرگاہ کے بورڈ نے منگل کو سردیوں کی کشتی جاری رکھنے کا فیصلہ کیا کیونکہ جزیرے کے لوگوں کے پاس اور کوئی راستہ نہیں ہے۔",  # noqa: E501
+    "ur": "بندرگاہ کے بورڈ نے منگل کو سردیوں کی کشتی جاری رکھنے کا فیصلہ کیا کیونکہ جزیرے کے لوگوں کے پاس اور کوئی راستہ نہیں ہے۔",
     "el": "Το συμβούλιο του λιμανιού αποφάσισε την Τρίτη να κρατήσει το χειμερινό πλοίο για τους κατοίκους του νησιού.",
 }
 

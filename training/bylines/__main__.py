@@ -1,4 +1,4 @@
-"""python -m training.bylines DATA: cross-validates the byline ranker by site, then fits it and saves it."""
+"""python -m training.bylines DATA: cross-validates the byline ranker by site, then fits it on the train split."""
 
 import argparse
 import zlib
@@ -78,12 +78,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, default=SHIPPED / "byline")
-    parser.add_argument("--train-only", action="store_true", help="leave the dev pages out of the saved model")
     args = parser.parse_args()
     examples = make_examples(read_pages(args.data, SEED))
     columns = columns_of(examples)
     print(markdown_table(score_by_language([attempt for _, attempt in cross_validate(examples, columns)])))
-    kept = [example for example in examples if example.page.split == "train" or not args.train_only]
+    kept = [example for example in examples if example.page.split == "train"]
     save(fit(kept, columns), columns, args.out)
 
 

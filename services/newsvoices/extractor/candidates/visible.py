@@ -42,6 +42,7 @@ def visible_candidates(layout: Layout, lang: str | None, headline: range, body: 
         return min(abs(n - title), 2 * abs(n - end))
 
     near = {*range(title - 4, title + 12), *range(start - 6, start + 2), *range(end - 1, end + 9), *body[-2:]}
+    near -= {n for n in near if end < n < len(lines) and lines[n].linked > 0.9}  # Tags, teasers and buttons.
     marked = set(sorted(markup.signed_lines(reach), key=remoteness)[:_MOST_MARKED])
     cue = _cue(lang).search
     worded = [n for n in reach if lines[n].size <= _SHORT_LINE and cue(lines[n].text.lower())]
