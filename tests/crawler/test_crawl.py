@@ -83,6 +83,12 @@ def test_story_in_several_feeds_and_forms_is_stored_once(engine, serve):
     assert counts(summary) == (1, 0, 3, 0)
 
 
+@pytest.mark.parametrize("target", ["/news/404", "/news/register/obituary", "/news/age-of-consent"])
+def test_article_whose_path_only_resembles_a_wall_is_fetched(sqlite, serve, target):
+    site = serve({"/feed": rss("/go"), "/go": redirect(target)})
+    assert crawl(sqlite, f"{site.url}/feed").fetched == 1
+
+
 def test_canonical_link_of_an_ordinary_page_merges_nothing(engine, serve):
     site = serve({"/feed": rss("/a", "/b"), "/robots.txt": "", "*": '<html><link rel="canonical" href="/section">'})
     assert crawl(engine, f"{site.url}/feed").fetched == 2

@@ -13,6 +13,7 @@ from newsvoices.cli.options import Db, load_settings
 from newsvoices.cli.rows import print_rows
 from newsvoices.cli.tables import print_table
 from newsvoices.errors import InputError, UsageError
+from newsvoices.printable import printable
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -163,6 +164,4 @@ def _minute(moment: dt.datetime | None) -> str:
 
 
 def _warn(text: str, prefix: str = "newsvoices: ") -> None:
-    from newsvoices.runtime.messages import printable
-
     print(prefix + printable(text), file=sys.stderr)

@@ -19,7 +19,7 @@ def inflate(body: bytes, limit: int, whole: bool = False) -> bytes:
     stream = isal_zlib.decompressobj(isal_zlib.MAX_WBITS | 32)
     try:
         content: bytes = stream.decompress(body, limit + 1)
-    except isal_zlib.error:
+    except isal_zlib.error:  # type: ignore[misc]  # Its stubs give the class as an instance.
         raise FetchError("bad_encoding") from None
     if whole and not stream.eof and len(content) <= limit:
         raise FetchError("bad_encoding")

@@ -26,10 +26,8 @@ Fate = Literal["fetched", "failed", "duplicates"]
 _State = dict[str, Any]
 
 _LEAST_ATTEMPTS = 3
-_WALL = re.compile(
-    r"(?://|/)(?:log-?in|sign-?in|subscribe|register|paywall|g?consent|guce|cookie-?wall|404|not-?found)(?:[./?]|$)",
-    re.IGNORECASE,
-)
+_WALLS = r"(?:log-?in|sign-?in|subscribe|register|paywall|g?consent|guce|cookie-?wall|not-?found)"
+_WALL = re.compile(rf"//{_WALLS}\.|(?:/{_WALLS}|//[^/]+/404)(?:\.\w+)?/?$", re.IGNORECASE)
 _CHANGING = ("location", "host", "hops", "attempts", "due_at", "fetched_at", "revisions", "checksum", "failure")
 
 

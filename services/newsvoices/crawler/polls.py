@@ -27,6 +27,7 @@ LONGEST_INTERVAL = {"feed": 4 * 3600, "sitemap": 12 * 3600, "index": 4 * 3600, "
 
 _PROMPT_REVISIONS = 3
 _ROLLED_OVER = 0.9  # The share of new entries. Not all, since a feed may keep a few pinned.
+_TRIES_OF_A_GUESS = 10
 _NO_FEEDS_WAIT = 3600
 
 
@@ -97,7 +98,7 @@ class _Save:
 
     def _failed(self, error: FetchError) -> None:
         feed = self.feed
-        if feed.discovered and feed.kind is None and not error.passing:
+        if feed.discovered and feed.kind is None and (not error.passing or feed.attempts >= _TRIES_OF_A_GUESS):
             return self._forget()
         wait = error.backoff(feed.attempts + 1)
         polled_at = feed.polled_at if wait < SOON and feed.attempts < 2 else now()
