@@ -26,13 +26,13 @@ def messages(*keys):
     return [Message.of(FETCHED, page("Harbour Post", key)) for key in keys]
 
 
-def host(*batches, stage="witness", workers=1, between=lambda outputs: None, **settings):
+def host(*batches, stage="witness", cores=1, between=lambda outputs: None, **settings):
     """The topic and event that each message became."""
     service = dataclasses.replace(EXTRACTOR, stage=f"tests.support.faulty:{stage}")
 
     async def run():
         outputs = []
-        async with Pool([service], Settings(**settings), workers) as pool:
+        async with Pool([service], Settings(**settings), cores) as pool:
             hosted = StageHost(service, pool)
             for batch in batches:
                 sent = await hosted.process(batch)
@@ -49,7 +49,8 @@ def host(*batches, stage="witness", workers=1, between=lambda outputs: None, **s
         ("raise", "exception", {}),
         ("reject", "nonsense", {}),
         ("crash", "crashed", {}),
-        ("hang", "timeout", {"page_seconds": 1}),
+        ("hang", "timeout", {"page_seconds": 0.3}),
+        ("sleep", "timeout", {"page_seconds": 0.1}),
         ("hog", "out_of_memory", {"worker_megabytes": 256}),
     ],
 )
@@ -61,6 +62,10 @@ def test_a_fault_costs_its_own_page_alone(fault, reason, limits):
     assert (letter.stage, letter.reason, letter.capture.article_id) == ("extractor", reason, batch[1].key)
     assert letter.detail.isprintable()
     assert zlib.decompress(letter.compressed) == batch[1].value
+
+
+def test_time_spent_waiting_for_a_core_counts_against_no_page():
+    assert [topic for topic, _ in host(messages("extractor-nap"), page_seconds=1)] == [EXTRACTED]
 
 
 def test_outcomes_keep_the_order_of_their_inputs():
@@ -79,7 +84,7 @@ def test_a_child_killed_from_outside_counts_against_no_page():
 
 
 def test_work_is_shared_among_children_which_end_with_the_pool():
-    pids = {int(event.article.title) for _, event in host(messages(*range(8)), workers=2)}
+    pids = {int(event.article.title) for _, event in host(messages(*range(8)), cores=2)}
     assert len(pids) == 2
     assert not any(map(psutil.pid_exists, pids))
 
@@ -89,11 +94,12 @@ def test_a_child_that_keeps_memory_is_replaced():
     assert pids[0] == pids[1] != pids[2]
 
 
-def test_a_stage_on_a_gpu_gets_one_child_and_large_batches(monkeypatch):
+def test_a_stage_on_a_gpu_gets_large_batches_and_one_child_unless_more_are_set(monkeypatch):
     monkeypatch.setenv("FAULTS_EXTRACTOR_PROVIDER", "CUDAExecutionProvider")
-    outputs = host(messages(*range(2 * GPU_BATCH)), workers=2)
+    outputs = host(messages(*range(2 * GPU_BATCH)), cores=2)
     assert len({(event.article.title, event.article.text) for _, event in outputs}) == 1
     assert outputs[0][1].article.text == str(GPU_BATCH)
+    assert len({event.article.title for _, event in host(messages(*range(2 * GPU_BATCH)), cores=2, workers=2)}) == 2
     assert "CUDAExecutionProvider" in {sample.labels["provider"] for sample in MODEL_INFO.collect()[0].samples}
 
 

@@ -28,6 +28,10 @@ def _set_off(fault):
         case "hang":
             Path(os.environ.get("FAULTS_HANGING", os.devnull)).write_text("hanging")
             sum(range(10**18))  # In C, so it heeds neither a signal handler nor a closed pipe.
+        case "sleep":
+            time.sleep(600)
+        case "nap":
+            time.sleep(1.5)
         case "hog":
             _kept.append(b"x" * 300_000_000)
             time.sleep(600)

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from newsvoices.errors import UsageError
 from newsvoices.runtime.messages import Message, malformed, raised
 from newsvoices.schemas.events import Event, UncountedPage
-from newsvoices.stage import Outcome, Rejected, Skipped, Stage
+from newsvoices.stage import Rejected, Skipped, Stage
 from newsvoices.topology import Service
 
 LENGTH = struct.Struct("!Q")
@@ -67,7 +67,7 @@ def _process(service: Service, stage: Stage[Any, Event], values: Sequence[bytes]
     return [results[place] for place in range(len(values))]
 
 
-def _result(service: Service, event: Event, outcome: Outcome[Event]) -> Result:
+def _result(service: Service, event: Event, outcome: Event | Skipped | Rejected) -> Result:
     match outcome:
         case Skipped(reason, failed, date, lang):
             return UncountedPage(

@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import pickle
 import signal
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import psutil
 import structlog
@@ -24,9 +25,18 @@ log = structlog.get_logger(__name__)
 COMMAND = (sys.executable, "-P", "-c", "from newsvoices.runtime.child import main; main()")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 TICK = 0.1
-"""Seconds between two looks at a busy child. Time is counted in ticks, so a suspended run blames no page."""
+"""Seconds between two looks at a busy child."""
+PATIENCE = 20
+"""The time limit is on CPU time, so a busy machine blames no page. A child that only waits gets this multiple."""
 BLOAT_MEGABYTES = 256
 """A child that keeps this much more than it needed to load is replaced, so that one huge page has no lasting cost."""
+
+
+class Usage(NamedTuple):
+    """CPU time, and resident memory: CUDA reserves far more address space than it uses."""
+
+    seconds: float
+    megabytes: float
 
 
 class Child:
@@ -63,7 +73,7 @@ class Child:
             raise UsageError(f"a child process {self._fate()} while it loaded the models")
         if isinstance(reply, UsageError):
             raise reply
-        self.loaded, self._loaded_megabytes = reply, self._megabytes()
+        self.loaded, self._loaded_megabytes = reply, self._usage().megabytes
 
     async def run(self, service: Service, values: Sequence[bytes]) -> list[Result] | Rejected:
         """One result for each value, or the reason why the whole batch failed."""
@@ -77,7 +87,7 @@ class Child:
         if fault:
             CHILD_DEATHS.labels(fault.reason).inc()
             log.warning("a child process ended", stage=service.name, cause=fault.detail)
-        if fault or (not self.on_gpu and self._megabytes() - self._loaded_megabytes > BLOAT_MEGABYTES):
+        if fault or (not self.on_gpu and self._usage().megabytes - self._loaded_megabytes > BLOAT_MEGABYTES):
             await self.stop()
         return fault or exchange.result()
 
@@ -101,24 +111,28 @@ class Child:
             return None
 
     async def _watch(self, exchange: asyncio.Task[Any]) -> Rejected | None:
-        # The limit is on resident memory, since CUDA reserves far more address space than it uses.
         seconds, megabytes = self._settings.page_seconds, self._settings.worker_megabytes
-        for _ in range(max(1, round(seconds / TICK))):
+        deadline = self._usage().seconds + seconds * self._settings.threads
+        for _ in range(math.ceil(PATIENCE * seconds / TICK)):  # Ticks, unlike a clock, stand still in a suspended run.
             await asyncio.wait([exchange], timeout=TICK)
             if exchange.done():
                 if exchange.result() is not None:
                     return None
                 await self._process.wait()
                 return Rejected("crashed", f"the process {self._fate()}")
-            if self._megabytes() - self._loaded_megabytes > megabytes:
+            usage = self._usage()
+            if usage.megabytes - self._loaded_megabytes > megabytes:
                 return Rejected("out_of_memory", f"it took more than {megabytes} MB (NEWSVOICES_WORKER_MEGABYTES)")
+            if usage.seconds > deadline:
+                break
         return Rejected("timeout", f"it took more than {seconds:g} s (NEWSVOICES_PAGE_SECONDS)")
 
-    def _megabytes(self) -> float:
+    def _usage(self) -> Usage:
         try:
-            return psutil.Process(self._process.pid).memory_info().rss / 2**20
+            process = psutil.Process(self._process.pid)
+            return Usage(sum(process.cpu_times()[:2]), process.memory_info().rss / 2**20)
         except psutil.NoSuchProcess:
-            return 0
+            return Usage(0, 0)
 
     def _fate(self) -> str:
         status = self._process.returncode or 0
@@ -133,7 +147,7 @@ class Pool:
         # The child that was used last is lent first, so the others start only when there is work for them.
         self._idle = asyncio.LifoQueue[Child]()
         self.first = self._children[0]
-        self.size = size
+        self.size, self._size_was_set = size, settings.workers is not None
 
     async def __aenter__(self) -> Self:
         try:
@@ -141,7 +155,7 @@ class Pool:
         except BaseException:
             await self.first.stop()
             raise
-        if self.first.on_gpu:  # One process fills a GPU.
+        if self.first.on_gpu and not self._size_was_set:  # Each child would hold its own share of the GPU's memory.
             self.size = 1
         for child in reversed(self._children[: self.size]):
             self._idle.put_nowait(child)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import faust
+import faust.app
 from aiokafka.errors import KafkaError
 
 from newsvoices.runtime.host import CPU_BATCH, Host
@@ -24,7 +25,7 @@ SESSION_SECONDS = 10
 class _App(faust.App):
     logger = logging.getLogger("faust")
 
-    class BootStrategy(faust.App.BootStrategy):
+    class BootStrategy(faust.app.BootStrategy):
         enable_kafka_producer = False  # Faust's own commits past a send that failed.
 
     async def on_first_start(self) -> None:
