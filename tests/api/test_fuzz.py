@@ -11,7 +11,8 @@ from newsvoices.api.app import openapi_document
 from newsvoices.api.dashboard import audits, changes, corrections, evidence, overview, signin
 from tests.support.site import HOSTILE_OUTLET, LONE
 
-ROUNDS = 25
+ROUNDS, MOST_ROUNDS = 25, 200
+"""An operation gets more rounds until one of its requests has been valid."""
 DAYS = ["2025-03-03", "2025-03-16", "2025-05-05", "0001-01-01", "9999-12-31"]
 TEXTS = ["Ana Ruiz", "Jon Arana", "Harbour Post", HOSTILE_OUTLET, "sport", "en", "unknown", "“No,” said Ana Ruiz."]
 BROKEN = [
@@ -93,18 +94,19 @@ def fuzz(site, document):
     fuzzer, statuses = Fuzzer(document, seed=6), defaultdict(Counter)
     operations = [(path, *each) for path, methods in document["paths"].items() for each in methods.items()]
     for path, method, operation in sorted(operations, key=lambda each: "erase" in each[2]["operationId"]):
-        for _ in range(ROUNDS if operation.keys() & {"parameters", "requestBody"} else 1):
+        seen, least = statuses[method, path], ROUNDS if operation.keys() & {"parameters", "requestBody"} else 1
+        while seen.total() < least or (min(seen) >= 400 and seen.total() < MOST_ROUNDS):
             request = fuzzer.request(path, operation)
             client = site.visitor if "security" in operation and fuzzer.random.random() < 0.1 else site.editor
             response = client.request(method, **request)
             assert response.status_code < 500, (method, request)
-            statuses[method, path][response.status_code] += 1
+            seen[response.status_code] += 1
     return statuses
 
 
 def test_no_request_to_the_api_gives_a_server_error(site):
     statuses = fuzz(site, openapi_document())
-    assert [operation for operation, seen in statuses.items() if min(seen) >= 300 and seen.total() > 1] == []
+    assert [operation for operation, seen in statuses.items() if min(seen) >= 400] == []
 
 
 def test_no_request_to_a_page_gives_a_server_error(site):
