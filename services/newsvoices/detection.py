@@ -13,9 +13,12 @@ _EASILY_MISTAKEN = {"an", "lb", "nn", "oc", "vo", "wa"}
 
 @cache
 def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages([code for code in identifier.labels if len(code) == 2 and code not in _EASILY_MISTAKEN])
-    return identifier
+    full = LanguageIdentifier.from_model_file(MODEL_FILE)
+    full.set_languages([code for code in full.labels if len(code) == 2 and code not in _EASILY_MISTAKEN])
+    # A copy lets go of the weights of the languages that were left out.
+    return LanguageIdentifier(
+        full.nb_ptc, full.nb_pc, full.nb_classes, full.tk_nextmove, full.tk_output, tk_row=full.tk_row
+    )
 
 
 def detect_language(text: str) -> str | None:

@@ -8,6 +8,7 @@ import signal
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -131,8 +132,7 @@ def read_page(path: str) -> bytes:
 def _moment(value: object) -> dt.datetime | None:
     if not value:
         return None
-    try:
-        moment = dt.datetime.fromisoformat(str(value))
-    except ValueError:
-        raise InputError('"fetched_at" is not a time; write it as 2025-03-31T18:00:00Z') from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
+    with suppress(ValueError):
+        if (moment := dt.datetime.fromisoformat(str(value))).year >= 1990:
+            return moment if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
+    raise InputError('"fetched_at" is not the time of a fetch; write it as 2025-03-31T18:00:00Z')

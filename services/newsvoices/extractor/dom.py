@@ -1,6 +1,7 @@
 """Bytes to a tree, or a quick refusal."""
 
 import re
+from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -56,7 +57,8 @@ def _refuse_excess(markup: bytes) -> None:
     if markup.count(b"<") > MAX_TAGS:
         raise UnreadablePage("too_large", f"the page has more than {MAX_TAGS:,} tags")
     if _LONG_TAG.search(markup):
-        etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeGuard()))
+        guard: Any = _AttributeGuard()  # The stubs want a target to handle every event.
+        etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=guard))
 
 
 class _AttributeGuard:

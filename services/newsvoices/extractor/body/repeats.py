@@ -12,7 +12,8 @@ _SHORTEST_REPEAT = 50
 """Shorter lines, such as an interview's names or a table's rows, may rightly recur."""
 _SHORTEST_QUOTE = 12
 _LONGEST_CREDIT = 100
-_MOST_QUOTES = 100
+_MOST_QUOTES, _MOST_LETTERS = 100, 200_000
+"""These bound the time of the search."""
 
 
 def without_repeats(layout: Layout, lines: list[int], headline: str | None) -> list[int]:
@@ -33,7 +34,7 @@ def _pull_quotes(layout: Layout, lines: list[int]) -> set[int]:
     quotes = dict(islice(_set_apart(layout, lines), _MOST_QUOTES))
     if not quotes:
         return set()
-    running = letters(" ".join(layout.lines[at].text for at in lines if at not in quotes))
+    running = letters(" ".join(layout.lines[at].text for at in lines if at not in quotes))[:_MOST_LETTERS]
     pulled: set[int] = set()
     for at, box in quotes.items():
         text = layout.lines[at].text
