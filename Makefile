@@ -27,3 +27,7 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/generate.py --check
+
+generated: $(VENV)/installed
+	$(BIN)/python scripts/generate.py

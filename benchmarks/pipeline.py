@@ -124,7 +124,7 @@ def interfaces(files):
         settings = Settings(db=f"{folder}/store.db", port=free_port(), token="benchmark-token-of-some-length")
         headers = {"Authorization": f"Bearer {settings.token.get_secret_value()}"}
         with serve(open_store(settings.db), settings), httpx.Client(headers=headers, trust_env=False) as client:
-            url = f"http://127.0.0.1:{settings.port}/api/v1/drafts"
+            url = f"http://127.0.0.1:{settings.port}/api/v1/drafts/check"
             for name, given in sizes.items():
                 cold = command("tag", "--jsonl", "-", given=json.dumps({"id": 1, "text": given, "lang": "en"}))
                 python = least_wall(lambda given=given: newsvoices.tag(given, "en"))

@@ -14,6 +14,7 @@ from training.tagger.augment import Augmenter
 from training.tagger.examples import Example
 from training.tagger.fit import fit, schedule, sentence_f_scores
 from training.tagger.network import Network
+from training.tagger.synthetic import Synthesiser
 
 SEED = 1
 TEACHER = "FacebookAI/xlm-roberta-base"
@@ -57,11 +58,12 @@ class Recipe:
 
     @cached_property
     def student(self) -> Network:
-        """The small encoder. Each pass holds the labelled sets and half of what the teacher labelled."""
-        halves = [self.taught[0::2], self.taught[1::2]]
+        """The small encoder. Each pass holds the labelled sets, half of what the teacher labelled, and new patterns."""
+        synthesiser = Synthesiser(self._mixture.spans, random.Random(SEED))
+        extras = [self.taught[number % 2 :: 2] + synthesiser.draw(22) for number in range(4)]
         torch.manual_seed(SEED)
         student = Network(STUDENT, STUDENT_LAYERS, self._pieces)
-        return self._train("student", student, self.student_tokenizer, halves * 2, batch=1500, rate=2.5e-4)
+        return self._train("student", student, self.student_tokenizer, extras, batch=1500, rate=2.5e-4)
 
     def _train(
         self, name: str, network: Network, tokenizer: Tokenizer, extras: list[list[Example]], batch: int, rate: float

@@ -74,6 +74,10 @@ class Lexicon:
         self.conjunctions = words("conjunctions")
         self.organisations = words("organisations")
         self.neutral_titles = words("neutral_titles")
+        self.turn_labels = words("turn_labels")
+        self.epicene = words("epicene")
+        self._article_endings = words("article_endings")
+        self._feminine = re.compile(f"(?:{data.get('feminine', '(?!)')})$")
         self.articles = words("articles")
         self.identity_words = words("identity_words")
         self.own_voice = words("own_voice")
@@ -89,6 +93,7 @@ class Lexicon:
         self._genitive = re.compile(f"(?:{data.get('genitive', '(?!)')})$")
         self._same_roles = {word: group.split()[0] for group in data.get("same_roles", ()) for word in group.split()}
         self.general_roles = frozenset(map(self.role_key, words("general_roles")))
+        self.outsider_roles = frozenset(map(self.role_key, words("outsider_roles")))
         own: dict[str, NameUse] = {fold(name): gender for name, gender in gendered("names").items()}
         own.update({fold(name): "shared" for name in words("shared_names")})
         tables = _name_tables()
@@ -109,6 +114,13 @@ class Lexicon:
         """Whether a word's ending makes it the owner of the noun that follows."""
         return bool(self._genitive.search(word))
 
+    def is_feminine(self, word: str) -> bool:
+        """Whether an unlisted noun has an ending that only women's roles have."""
+        return bool(self._feminine.search(word))
+
+    def is_organisation(self, word: str) -> bool:
+        return not self.organisations.isdisjoint(self.stems(word))
+
     def is_function_word(self, word: str) -> bool:
         return word in self.determiners or word in self.articles or word in self.indefinite or word in self.link_words
 
@@ -124,7 +136,7 @@ class Lexicon:
 
     def noun(self, word: str) -> str | None:
         """The listed noun for a person that a lower-case word is a form or a compound of."""
-        forms = self.stems(word)
+        forms = [*self.stems(word), *map(word.removesuffix, self._article_endings)]
         if self._compound_nouns:
             forms += [word[start:] for start in range(3, len(word) - _SHORTEST_COMPOUND_HEAD + 1)]
         return next((form for form in forms if form in self.nouns or form in self.roles), None)

@@ -33,7 +33,9 @@ def describe_name(reading: Reading, name: range, statement: Statement | None, wo
         clues.append(Clue(gender, "title", before[-1]))
     elif before and before[-1] in words.neutral_titles:
         clues.append(Clue("X", "title", before[-1]))
-    elif not clues and statement and first < start and words.determiners.get(text[first]) == statement.kind:
+    elif not clues and start and words.is_feminine(text[start - 1]):
+        clues.append(Clue("F", "grammar", text[start - 1]))
+    elif not clues and statement and first < start and _article_shows(text[first:start], statement.kind, words):
         clues.append(_grammar(words.determiners[text[first]], " ".join(text[first : first + 2]), words))
     if stated := _stated_neither(text, start, stop, words):
         clues.append(Clue("X", "statement", stated))
@@ -56,6 +58,13 @@ def describe_phrase(phrase: list[str], kind: str, words: Lexicon) -> Description
     return Description((clue,) if clue else (), frozenset({words.role_key(text[head])}))
 
 
+def is_body(phrase: list[str], words: Lexicon) -> bool:
+    """Whether a phrase names an organisation and no person in it, as *the Lee Trust* does."""
+    return any(map(words.is_organisation, phrase[-1:] if words.head_last or words.natural_gender else phrase[:2])) and (
+        not any(map(words.noun, phrase)) and words.indefinite.isdisjoint(phrase)
+    )
+
+
 def is_complement(before: list[str], words: Lexicon) -> bool:
     """Whether the name after these words is not their subject: *an aide to Mayor Lee*, unlike *Head of Sales Lee*."""
     breaks = [i for i, word in enumerate(before) if word in words.phrase_breaks and word not in words.conjunctions]
@@ -66,6 +75,13 @@ def is_complement(before: list[str], words: Lexicon) -> bool:
         return True
     is_titled = between[-1] in words.titles or bool(words.noun(between[-1]))
     return is_titled and "," not in between and any(map(words.noun, before[: breaks[-1]]))
+
+
+def _article_shows(before: list[str], kind: str, words: Lexicon) -> bool:
+    """Whether the article before a name is the person's: the model agrees, or only a role stands between them."""
+    if before[0] not in words.determiners or not words.epicene.isdisjoint(before[:2]):
+        return False
+    return words.determiners[before[0]] == kind or len([word for word in before if word != ","]) == 2
 
 
 def _head(text: list[str], words: Lexicon) -> int | None:

@@ -65,9 +65,12 @@ def read_scores(sentences: Sequence[Sentence], scores: NDArray[np.float32], head
     readings = []
     for sentence, start, end, (women, men) in zip(sentences, starts[:-1], starts[1:], votes, strict=True):
         part = slice(start, end)
-        statements = []
-        if any(quote[part]) or any(cue[part]):
-            fragments = _fragments(sentence, quote[part])
+        statements: list[Statement] = []
+        if sentence.marks[0] == INSIDE and OUTSIDE not in sentence.marks[:-1]:  # It runs on from another paragraph.
+            statements = [Statement(fragments=[range(len(sentence.words))])]
+        elif any(quote[part]) or any(cue[part]):
+            attributing = [found or tag > 0 for found, tag in zip(cue[part], speaker[part], strict=True)]
+            fragments = _fragments(sentence, quote[part], _interruption(sentence, quote[part], cue[part], attributing))
             spoken = {word for fragment in fragments for word in fragment}
             cues = _runs([2 * (found and word not in spoken) for word, found in enumerate(cue[part])])
             speakers = _trimmed(sentence, _runs([t * (word not in spoken) for word, t in enumerate(speaker[part])]))
@@ -97,18 +100,28 @@ def _trimmed(sentence: Sentence, runs: list[range]) -> list[range]:
     return [range(words[0], words[-1] + 1) for words in kept if words]
 
 
-def _fragments(sentence: Sentence, tags: list[int]) -> list[range]:
-    """A passage in quotation marks is speech as a whole or not at all."""
+def _interruption(sentence: Sentence, quote: list[int], cue: list[bool], attributing: list[bool]) -> range:
+    """The attribution in *«It is late —said Gil—, too late»*, where the marks do not close around it."""
+    for run in _runs([2 * (found and not tag) for found, tag in zip(attributing, quote, strict=True)]):
+        is_set_off = run.start and sentence.words[run.start - 1] in _LOOSE_ENDS and sentence.marks[run.start] == INSIDE
+        if is_set_off and cue[run.start] and not any(cue[w] and not sentence.marks[w] for w in range(len(cue))):
+            return range(run.start, next((w for w in range(run.stop, len(quote)) if quote[w]), run.stop))
+    return range(0)
+
+
+def _fragments(sentence: Sentence, tags: list[int], interruption: range) -> list[range]:
+    """A passage in quotation marks is speech as a whole, less any interruption, or not at all."""
     tags = list(tags)
     for marked, group in groupby(range(len(tags)), lambda word: sentence.marks[word] != OUTSIDE):
         words = list(group)
-        if marked and 2 * sum(tags[word] > 0 for word in words) >= len(words):
+        if marked and 2 * sum(tags[word] > 0 or word in interruption for word in words) >= len(words):
             tags[words[0] : words[-1] + 1] = [2] * len(words)
         elif marked and sentence.marks[words[-1]] == CLOSING:
             tags[words[0] : words[-1] + 1] = [0] * len(words)
     for word in range(1, len(tags) - 1):
         if tags[word - 1] and tags[word + 1] and not tags[word]:
             tags[word] = 2
+    tags[interruption.start : interruption.stop] = [0] * len(interruption)
     fragments = []
     for run in _runs([2 * (tag > 0) for tag in tags]):
         for trimmed in _trimmed(sentence, [run]):

@@ -104,4 +104,4 @@ def _word_class(word: str, lang: str) -> str:
             return f"name {use}"
     if noun := words.noun(plain):
         return f"noun {words.nouns[noun]}" if noun in words.nouns else "role"
-    return "plain" if words.organisations.isdisjoint(words.stems(plain)) else "organisation"
+    return "organisation" if words.is_organisation(plain) else "plain"

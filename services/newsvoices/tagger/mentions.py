@@ -45,8 +45,13 @@ def _mention(sentence: Sentence, number: int, name: range, words: Lexicon) -> Me
     first, end, text = name.start, name.stop, sentence.words
 
     def is_title(word: str) -> bool:
-        return lower(word) in words.titles or lower(word) in words.roles
+        is_role = words.noun(lower(word)) or words.is_feminine(lower(word))
+        return lower(word) in words.titles or lower(word) in words.roles or bool(is_role and end - first > 2)
 
+    while first > 1 and text[first - 1] == "." and len(text[first - 2]) == 1 and text[first - 2].isupper():
+        if lower(text[first - 2]) in words.titles or (first > 2 and sentence.attached(first - 2)):
+            break
+        first -= 2
     while first < end and (not text[first][0].isalpha() or (first + 1 < end and is_title(text[first]))):
         if words.name_use(text[first]) and text[first + 1 : first + 2] != ["."] and end - first == 2:
             break
@@ -76,19 +81,17 @@ def _mention(sentence: Sentence, number: int, name: range, words: Lexicon) -> Me
     return Mention(number, range(first, end), tuple(parts))
 
 
-def names_organisation(phrase: list[str], words: Lexicon) -> bool:
-    """Whether words are a known firm, or a name such as *John Lewis Partnership*."""
-    is_titled = len(phrase) > 1 and all(word[0].isupper() for word in phrase) and words.natural_gender
-    return fold(" ".join(phrase)) in firms() or (is_titled and lower(phrase[-1]) in words.organisations)
-
-
 def _is_organisation(reading: Reading, mention: Mention, words: Lexicon) -> bool:
-    following = reading.sentence.words[mention.words.stop : mention.words.stop + 1]
-    if fold(" ".join(mention.parts)) in firms() or (
-        following and names_organisation([*mention.parts, *following], words)
-    ):
-        return True
-    return any(s.kind == "organisation" and s.speaker == mention.words for s in reading.statements)
+    """A known firm, a speaker that is no person, or a name within that of a body: *Lee Trust*, *el hospital Ana Gil*."""
+    text, start, stop = reading.sentence.words, mention.words.start, mention.words.stop
+    if words.head_last or words.natural_gender:
+        is_within = stop < len(text) and text[stop].istitle() and words.is_organisation(lower(text[stop]))
+    else:
+        has_article = start > 1 and words.is_function_word(lower(text[start - 2 - (text[start - 2] in _APOSTROPHES)]))
+        # Further into a sentence, *el presidente de la fundación Ana Gil* names a person.
+        is_within = has_article and start < 4 and words.is_organisation(lower(text[start - 1]))
+    is_speaker = any(s.kind == "organisation" and s.speaker == mention.words for s in reading.statements)
+    return is_within or is_speaker or fold(" ".join(mention.parts)) in firms()
 
 
 def _without_endings(mentions: list[Mention], readings: list[Reading], words: Lexicon) -> Iterator[Mention]:

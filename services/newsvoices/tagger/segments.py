@@ -29,6 +29,8 @@ _CLOSERS = {
     "\u201a": ("\u2018", "\u2019"),
 }
 _SINGLE = frozenset("\u2018\u2019\u201a'")
+_DOUBLE_CLOSERS = frozenset('"”“»')
+_RUN_ON_PARAGRAPHS = 4
 _STOPS = frozenset(".!?…")
 _BEFORE_OPENING = frozenset(" \t\n\r\u00a0\u202f([:—\u2013-/'\u2019")
 
@@ -62,15 +64,31 @@ def whole_sentence(text: str) -> Sentence:
 
 def split_sentences(text: str, lang: str) -> list[Sentence]:
     """Every sentence of a text, in order."""
+    paragraphs = [_read(text, *match.span(), number) for number, match in enumerate(_PARAGRAPH.finditer(text))]
+    for number, paragraph in enumerate(paragraphs):
+        if paragraph.marks and paragraph.marks[-1] == INSIDE and OPENING in paragraph.marks:
+            _run_on(paragraphs[number + 1 : number + 1 + _RUN_ON_PARAGRAPHS])
     sentences = []
-    for number, match in enumerate(_PARAGRAPH.finditer(text)):
-        paragraph = _read(text, *match.span(), number)
+    for number, paragraph in enumerate(paragraphs):
         first = 0
         for end in _sentence_ends(paragraph, lang):
             part = slice(first, end)
             sentences.append(Sentence(paragraph.words[part], paragraph.spans[part], paragraph.marks[part], number))
             first = end
     return sentences
+
+
+def _run_on(following: list[Sentence]) -> None:
+    """Marks the paragraphs of a quotation that was left open, if one of them closes it and none opens another."""
+    for count, paragraph in enumerate(following, 1):
+        if any(paragraph.marks):
+            return
+        closing = next((place for place, word in enumerate(paragraph.words) if word in _DOUBLE_CLOSERS), None)
+        if closing is not None:
+            for within in following[: count - 1]:
+                within.marks[:] = [INSIDE] * len(within.marks)
+            paragraph.marks[: closing + 1] = [INSIDE] * closing + [CLOSING]
+            return
 
 
 def _read(text: str, start: int, end: int, number: int) -> Sentence:

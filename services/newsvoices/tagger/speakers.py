@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from newsvoices.people.gender import Clue, judge
-from newsvoices.people.lexicon import lexicon, lower
+from newsvoices.people.lexicon import firms, fold, lexicon, lower
 from newsvoices.schemas.base import Gender
 from newsvoices.tagger.cast import Cast, Individual
-from newsvoices.tagger.clues import Description, describe_name, describe_phrase, is_complement
+from newsvoices.tagger.clues import Description, describe_name, describe_phrase, is_body, is_complement
 from newsvoices.tagger.decoding import Reading, Statement
-from newsvoices.tagger.mentions import Mention, find_mentions, names_organisation
+from newsvoices.tagger.mentions import Mention, find_mentions
 from newsvoices.tagger.segments import OUTSIDE
 
 # How likely someone is to be meant by what follows. Each sentence that passes takes one off.
@@ -52,6 +52,7 @@ class Resolver:
         self._recent: deque[_Appearance] = deque(maxlen=_REMEMBERED)
         self._by_role: dict[str, deque[Individual]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
         self._genders_seen: set[Gender | None] = set()
+        self._words_seen: set[str] = set()
         mentions = find_mentions(readings, self._words)
         self._cast = Cast(mentions, lang, self._words)
         by_sentence = defaultdict(list)
@@ -61,6 +62,7 @@ class Resolver:
             self._number, self._reading = number, reading
             self._text = [lower(word) for word in reading.sentence.words]
             self._read(by_sentence[number])
+            self._words_seen.update(self._text)
 
     def _read(self, mentions: list[Mention]) -> None:
         statements = self._reading.statements
@@ -139,10 +141,9 @@ class Resolver:
         phrase = [word for word in self._text[speaker.start : speaker.stop] if word.isalpha() and word != "t"]
         if len(phrase) == 1 and (by_pronoun := self._resolve_pronoun(phrase[0], statement)) is not None:
             return by_pronoun
-        if statement.kind == "organisation" or names_organisation(
-            self._reading.sentence.phrase(speaker).split(), words
-        ):
-            return self._reading.sentence.phrase(speaker)
+        written = self._reading.sentence.phrase(speaker)
+        if statement.kind == "organisation" or fold(written.partition(",")[0]) in firms() or is_body(phrase, words):
+            return written
         return (self._resolve_description(speaker, statement.kind),)
 
     def _interviewee(self) -> tuple[Individual, ...]:
@@ -192,15 +193,32 @@ class Resolver:
             bearers = [i for i in bearers if not gender or i.gender in (gender, None)]
             qualifiers = {words.role_key(word) for word in phrase if len(word) > 3 and not words.is_function_word(word)}
             who = next((i for i in bearers if qualifiers <= i.roles), None)
-            is_bare = words.phrase_breaks.isdisjoint(phrase) and len(qualifiers) <= 2 and "s" not in phrase
+            is_bare = words.phrase_breaks.isdisjoint(phrase) and len(qualifiers) <= 3 and "s" not in phrase
             if not who and bearers and (is_bare or len(bearers[0].roles) == 1):
                 who = bearers[0]
             if not who and is_bare and not description.roles.isdisjoint(words.general_roles):
                 who = self._likeliest(gender)
+            elif not who and is_bare and self._is_new_word_for_someone(phrase, description):
+                who = self._described_anew(gender)
             description = Description(description.clues, description.roles | qualifiers)
         individual = who if isinstance(who, Individual) else Individual(self._lang)
         self._learn(individual, description)
         return individual
+
+    def _is_new_word_for_someone(self, phrase: list[str], description: Description) -> bool:
+        """*The striker*, in a text that has spoken of no striker, is someone already known. *The witness* is not."""
+        words = self._words
+        is_definite = phrase[0] in words.articles or phrase[0] in words.determiners or len(phrase) == words.head_last
+        is_new = self._words_seen.isdisjoint(description.roles)
+        return is_definite and is_new and description.roles.isdisjoint(words.outsider_roles)
+
+    def _described_anew(self, gender: Gender | None) -> Individual | None:
+        """The one person, lately a subject or a speaker, whom the description can fit."""
+        lately = {a.who for a in self._recent if a.weight >= _SUBJECT and self._number - a.sentence <= 3}
+        fitting = [i for i in lately if isinstance(i, Individual) and i.parts and (not gender or i.gender == gender)]
+        if len(fitting) > 1 or self._words.natural_gender:
+            fitting = [individual for individual in fitting if not individual.roles]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _likeliest(self, gender: Gender | None = None, with_organisations: bool = False) -> Individual | str | None:
         best, best_weight = None, _FORGOTTEN
@@ -240,7 +258,10 @@ class Resolver:
         elif start and self._text[start - 1] in words.phrase_breaks:
             weight = _OBLIQUE
         else:
-            weight = _SUBJECT if is_first else _NAMED
+            # Where subjects are omitted, a sentence that opens with its verb names only other people.
+            first = self._text[0]
+            leads = start < 2 or words.natural_gender or words.is_function_word(first) or bool(words.noun(first))
+            weight = _SUBJECT if is_first and (leads or "," in self._text[1:5]) else _NAMED
         self._note(weight, individual)
 
     def _note_subject(self, mentions: list[Mention]) -> None:
@@ -249,7 +270,10 @@ class Resolver:
         if self._reading.sentence.marks[0] != OUTSIDE or (mentions and mentions[0].words.start < 10):
             return
         if text[0] in words.subject_pronouns and words.natural_gender:
-            if who := self._likeliest(words.pronouns.get(text[0])):
+            gender, nearest = words.pronouns[text[0]], self._likeliest()
+            if isinstance(nearest, Individual) and self._may_overrule(nearest, gender):
+                nearest.learn([Clue(gender, "pronoun", text[0])])
+            if who := self._likeliest(gender):
                 self._note(_SUBJECT, who)
             return
         opens = text[0] in words.determiners or text[0] in words.articles or text[0] in words.indefinite
@@ -259,7 +283,7 @@ class Resolver:
             if words.noun(word):
                 self._note(_SUBJECT, self._resolve_description(range(place + 1), "person"))
                 return
-            if not words.organisations.isdisjoint(words.stems(word)):
+            if words.is_organisation(word):
                 self._note(_SUBJECT, self._reading.sentence.phrase(range(place + 1)))
                 return
 
@@ -279,9 +303,13 @@ class Resolver:
             nearby = {a.who for a in self._recent if self._number - a.sentence <= 1 and isinstance(a.who, Individual)}
             nearby -= {found[mention] for mention in later} - set(named)
             owners = {i for i in nearby if i.gender in (gender, None)}
-            reports = word in words.subject_pronouns and place - (self._text[place - 1] == "that") in cue_ends
-            if reports and named and self._may_overrule(named[-1], gender):
+            reports = bool(named) and not cue_ends.isdisjoint(
+                (place, place - (self._text[place - 1] in words.link_words))
+            )
+            if reports and word in words.subject_pronouns and self._may_overrule(named[-1], gender):
                 named[-1].learn([Clue(gender, "pronoun", word)])
+            elif reports and named[-1] in owners and (word not in words.subject_pronouns or len(owners) == 1):
+                named[-1].learn([Clue(gender, "nearby pronoun", word)])
             elif len(owners) == 1 and (set(named) == owners or len(nearby) == 1):
                 owners.pop().learn([Clue(gender, "nearby pronoun", word)])
             self._genders_seen.add(gender)
