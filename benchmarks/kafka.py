@@ -14,7 +14,7 @@ import psutil
 
 from newsvoices.topology import CONSUMERS, SERVICES, STAGES
 from tests.support.cluster import Cluster
-from tests.support.pipeline import Process, command, done, report, site
+from tests.support.pipeline import Process, command, done, html, report, site
 from tests.support.servers import Kafka, Postgres
 
 PARTS = ("cost", "scaling", "faults")
@@ -159,9 +159,12 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--pages", type=int, default=2000)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="scaling includes cost")
+    parser.add_argument("--short", action="store_true", help="use short invented pages, which cost far less")
     options = parser.parse_args()
     files = [file for split in ("dev", "train") for file in sorted(options.data.glob(f"pages/{split}/html/*.gz"))]
     pages = Pages({f"story-{n}": file for n, file in zip(range(options.pages), itertools.cycle(files))})
+    if options.short:
+        pages = {path: html(path) for path in pages}
     with tempfile.TemporaryDirectory() as name, site(pages) as feed:
         folder = Path(name)
         seconds, expected = run_locally(folder, feed, len(pages))

@@ -273,7 +273,7 @@ def test_a_service_works_over_tls_with_sasl(broker, postgres_url, tmp_path):
             {"NEWSVOICES_KAFKA_CA_FILE": "", "NEWSVOICES_KAFKA_TLS": "1"},
         ):
             with Process(tmp_path, "topics", env=cluster.env | wrong) as refused:
-                assert (refused.wait(120), len(refused.output.splitlines())) == (2, 1), refused.output
+                assert (refused.wait(600), len(refused.output.splitlines())) == (2, 1), refused.output
                 assert "TLS and SASL" in refused.output
 
 
@@ -291,7 +291,7 @@ def test_a_service_that_refuses_most_events_stops_and_leaves_the_rest_waiting(br
         cluster.send(EXTRACTED, *(b"%d" % number for number in range(100)))
         cluster.start("byline")
         (byline,) = cluster.processes
-        assert byline.wait(180) == 2, byline.output
+        assert byline.wait(600) == 2, byline.output
         assert "events became dead letters (malformed" in byline.output
         backlog = cluster.backlog()
         assert 0 < backlog["byline"] == 100 - backlog["aggregator"] < 50

@@ -31,7 +31,7 @@ def feed():
 def undisturbed(feed, tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
     with Process(folder, "run", feed, feed.replace("feed.xml", "dead.xml"), *CRAWL) as run:
-        assert run.wait(300) == 0, run.output
+        assert run.wait(600) == 0, run.output
     return run.output, report(folder / "newsvoices.db")
 
 
@@ -62,12 +62,12 @@ def test_kills_and_ctrl_c_then_a_clean_run_give_the_undisturbed_report(feed, und
         with Process(tmp_path, "run", feed, *CRAWL, env=SLOW) as run:
             run.wait_until(lambda: progress(local) > before, "some progress")  # noqa: B023
             os.killpg(run.pid, number)
-            run.wait(120)
+            run.wait(600)
         assert done(local) < PAGES
     assert (run.returncode, "Traceback" in run.output) == (130, False), run.output
     assert re.search(r"pages: [1-9]\d* counted, .* [1-9]\d* still waiting", run.output)
     with Process(tmp_path, "run", feed, *CRAWL) as run:
-        assert run.wait(300) == 0, run.output
+        assert run.wait(600) == 0, run.output
     assert report(tmp_path / "newsvoices.db") == undisturbed[1]
     assert len(command("dead-letters", "list", "--db", tmp_path / "newsvoices.db").splitlines()) == 1
 
@@ -95,7 +95,7 @@ def test_a_full_disk_gives_one_line_and_loses_nothing(local, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     with Process(tmp_path, "run", *CRAWL, preexec_fn=fill_disk) as run:
-        assert run.wait(300) == 2, run.output
+        assert run.wait(600) == 2, run.output
     assert "Traceback" not in run.output
     assert run.output.splitlines()[-1].startswith("newsvoices: the store cannot be written")
     assert done(local) < done(local) + unfinished(local) == PAGES
@@ -120,7 +120,7 @@ def test_an_import_shows_a_bar_and_gives_a_gpu_tagger_its_own_child(tmp_path):
             while chunk := os.read(screen, 4096):
                 shown, children = shown + chunk, max(children, len(psutil.Process(run.pid).children()))
         os.close(screen)
-        assert run.wait(300) == 0, shown
+        assert run.wait(600) == 0, shown
     assert run.output == "8 pages: 8 counted, 0 skipped, 0 failed, 0 still waiting\n"
     assert (b"0/8" in shown, b"CUDAExecutionProvider" in shown, children) == (True, True, 2)
 

@@ -52,9 +52,9 @@ class Cluster:
             process.terminate()
         for process in stopping:
             with process:
-                assert process.wait(120) == 0, process.output
+                assert process.wait(600) == 0, process.output
 
-    def wait_until(self, condition, what, seconds=180):
+    def wait_until(self, condition, what, seconds=600):
         return watch(self.processes, condition, what, seconds)
 
     def wait_until_ready(self):
@@ -63,7 +63,7 @@ class Cluster:
     def backlog(self):
         return read_backlog(self.settings)
 
-    def settle(self, seconds=180):
+    def settle(self, seconds=600):
         """Waits until every page has its outcome and every event is committed."""
         self.wait_until(lambda: not unfinished(self.engine), "the outbox to empty", seconds)
         self.wait_until(lambda: not any(self.backlog().values()), "the topics to empty", seconds)

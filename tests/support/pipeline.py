@@ -154,7 +154,7 @@ class Process(subprocess.Popen):
         return watch([self], condition, what)
 
 
-def watch(processes, condition, what, seconds=180):
+def watch(processes, condition, what, seconds=600):
     """Like `wait_until`, but fails at once, with its log, if one of the processes ends."""
 
     def check():

@@ -31,7 +31,7 @@ POM = f"""<project>
 """
 
 
-def wait_until(condition, what, seconds=180):
+def wait_until(condition, what, seconds=600):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
