@@ -72,11 +72,13 @@ def _share(rows: Iterator[Row | InputError], settings: "Settings") -> Iterator[R
     from concurrent.futures.process import BrokenProcessPool
 
     workers = settings.workers or os.cpu_count() or 1
-    for row in islice(rows, _ALONE if workers > 1 else None):
+    for row in islice(rows, _ALONE):
+        yield from _answers(settings, [row])
+    gc.freeze()  # The collector then skips the loaded models, and forked workers share their memory.
+    for row in rows if workers == 1 else ():
         yield from _answers(settings, [row])
     if not (first := list(islice(rows, _BATCH))):
         return
-    gc.freeze()  # Forked workers then share the loaded models' memory.
     pending: deque[Future[list[Row]]] = deque()
     with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
         try:
