@@ -54,7 +54,7 @@ def database():
 
 
 @pytest.fixture(scope="module")
-def cluster(broker, database, local_db, tmp_path_factory):
+def cluster(broker, database, tmp_path_factory):
     folder = tmp_path_factory.mktemp("services")
     with Cluster(folder, broker.address, database.address, SLOW, allow_private=True, host_delay=0) as cluster:
         cluster.start()
