@@ -54,7 +54,7 @@ class Settings(BaseSettings):
     workers: int | None = Field(None, ge=1)
     """Child processes that run stages. The default is one for each core locally, and one in a Kafka service."""
     page_seconds: float = Field(30, gt=0)
-    """The most seconds that a stage may spend on one page."""
+    """The most CPU seconds that a stage may spend on one page."""
     worker_megabytes: int = Field(2048, ge=256)
     """The most memory that one child process may use."""
 

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
 from newsvoices.schemas.events import Event
 
@@ -29,7 +29,7 @@ class Rejected:
     detail: str = ""
 
 
-Outcome = Out | Skipped | Rejected
+Outcome: TypeAlias = Out | Skipped | Rejected
 
 
 class Stage(Protocol[In, Out]):

@@ -34,14 +34,17 @@ class Model:
 
     folder: Path
     manifest: Manifest
-    graph: bytes
+
+    @property
+    def graph(self) -> bytes:
+        return (self.folder / "model.onnx").read_bytes()
 
     def session(self, threads: int = 1) -> Any:
         """A new session on the CPU."""
-        return open_session(self.graph, "CPUExecutionProvider", threads)
+        return open_session(self.folder / "model.onnx", "CPUExecutionProvider", threads)
 
 
-def open_session(graph: bytes, provider: str, threads: int) -> Any:
+def open_session(graph: bytes | Path, provider: str, threads: int) -> Any:
     """A session whose idle threads sleep."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
@@ -62,14 +65,15 @@ def read_model(folder: Path, labels: tuple[str, ...] | None = None) -> Model:
     """The model in a folder, checked against its checksum and against the labels that the caller expects."""
     try:
         manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
-        graph = (folder / "model.onnx").read_bytes()
+        with (folder / "model.onnx").open("rb") as graph:
+            checksum = hashlib.file_digest(graph, "sha256").hexdigest()
     except (OSError, ValidationError) as error:
         raise UsageError(f"{folder}: not a model; it needs model.onnx and a valid manifest.json") from error
-    if hashlib.sha256(graph).hexdigest() != manifest.checksum:
+    if checksum != manifest.checksum:
         raise UsageError(f"{folder}: model.onnx does not match the checksum in its manifest; copy the model again")
     if labels is not None and manifest.labels != labels:
         raise UsageError(f"{folder}: the model was made for another release of newsvoices; train it again")
-    return Model(folder, manifest, graph)
+    return Model(folder, manifest)
 
 
 def write_model(folder: Path, graph: bytes, labels: tuple[str, ...], thresholds: dict[str, float]) -> None:
