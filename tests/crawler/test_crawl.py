@@ -11,7 +11,7 @@ from newsvoices.crawler.sources import add_feeds
 from newsvoices.store import outbox
 from newsvoices.store.feeds import feed_health
 from newsvoices.store.tables.crawl import urls
-from tests.support.servers import free_port
+from tests.support.servers import free_port, wait_until
 from tests.support.sites import Reply, crawl, in_turn, item, outcomes, redirect, rss, settings, sitemap, stored
 
 
@@ -158,6 +158,20 @@ def test_failing_page_is_retried_for_a_bounded_time(engine, serve):
     with engine.begin() as connection:
         connection.execute(urls.update().values(queued_at=dt.datetime.now(dt.UTC) - dt.timedelta(hours=49)))
     assert (counts(crawl(engine)), outcomes(engine)) == ((0, 1, 0, 0), {"/a": "connection_failed"})
+
+
+def test_long_run_does_not_come_back_to_a_page_that_it_put_off(engine, serve):
+    def let_time_pass(_):
+        wait_until(
+            lambda: connection.execute(urls.update().where(urls.c.attempts > 0).values(due_at=past)).rowcount, "a try"
+        )
+        return "<p>"
+
+    past = dt.datetime.now(dt.UTC)
+    site = serve({"/feed": rss(f"http://127.0.0.1:{free_port()}/down", "/slow"), "/slow": let_time_pass})
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        assert counts(crawl(engine, f"{site.url}/feed")) == (1, 0, 0, 1)
+        assert sorted(row.attempts for row in connection.execute(urls.select())) == [0, 1]
 
 
 def test_host_that_hangs_is_not_waited_for_page_after_page(engine, serve):

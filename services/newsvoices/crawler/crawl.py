@@ -28,7 +28,7 @@ __all__ = ["CrawlSummary", "Crawler"]
 BACKLOG = 2000
 """While this many pages await their outcome, feeds are polled but no page is fetched."""
 
-_BUSY_TICK, _IDLE_TICK = 0.2, 1.0
+_SHORTEST_TICK, _LONGEST_TICK = 0.1, 1.0
 _RECOUNT_SECONDS = 1
 _PAUSED = "its host asked for a long pause, by Retry-After or Crawl-delay; run again later"
 
@@ -65,6 +65,7 @@ class Crawler:
         await asyncio.to_thread(self._start, once, sole)
         visits: set[asyncio.Task[None]] = set()
         stopped = asyncio.create_task(stop.wait())
+        tick = _SHORTEST_TICK
         try:
             while not stop.is_set():
                 visits |= {
@@ -72,8 +73,8 @@ class Crawler:
                 }
                 if once and not visits and not await asyncio.to_thread(self._has_work_soon):
                     break
-                tick = _BUSY_TICK if once or visits or self.summary.waiting else _IDLE_TICK
                 done, _ = await asyncio.wait({stopped, *visits}, timeout=tick, return_when=asyncio.FIRST_COMPLETED)
+                tick = _SHORTEST_TICK if done else min(2 * tick, _LONGEST_TICK)
                 for visit in visits & done:
                     visits.remove(visit)
                     visit.result()

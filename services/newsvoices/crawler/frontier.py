@@ -31,9 +31,10 @@ _HOST, _BY, _MOST = (
     sa.bindparam("by", type_=Instant),
     sa.bindparam("most", type_=sa.Integer),
 )
-_UNPOLLED = feeds.c.polled_at.is_(None) | (feeds.c.polled_at < sa.bindparam("polled_before"))
+_UNPOLLED = feeds.c.polled_at.is_(None) | (feeds.c.polled_at < sa.bindparam("since"))
+_UNDEFERRED = urls.c.deferred_at.is_(None) | (urls.c.deferred_at < sa.bindparam("since"))
 _HAS_FEEDS = sa.exists().where(feeds.c.host == hosts.c.name, feeds.c.due_at <= _BY, _UNPOLLED)
-_HAS_PAGES = sa.exists().where(urls.c.host == hosts.c.name, urls.c.due_at <= _BY)
+_HAS_PAGES = sa.exists().where(urls.c.host == hosts.c.name, urls.c.due_at <= _BY, _UNDEFERRED)
 _FREE = sa.select(hosts).where(hosts.c.ready_at <= sa.bindparam("free_at")).order_by(hosts.c.ready_at).limit(_MOST)
 _WITH_FEEDS, _WITH_WORK = _FREE.where(_HAS_FEEDS), _FREE.where(_HAS_FEEDS | _HAS_PAGES)
 _TAKE = hosts.update().where(hosts.c.name == _HOST, hosts.c.ready_at == sa.bindparam("seen"))
@@ -47,7 +48,7 @@ _DUE_FEEDS = (
 )
 _DUE_PAGES = (
     sa.select(*urls.c["id", "location"])
-    .where(urls.c.host == _HOST, urls.c.due_at <= _BY)
+    .where(urls.c.host == _HOST, urls.c.due_at <= _BY, _UNDEFERRED)
     .order_by(urls.c.due_at)
     .limit(_MOST)
 )
@@ -102,14 +103,14 @@ def _store_time(connection: sa.Connection) -> dt.datetime:
 
 
 class Frontier:
-    """One crawler's view of what is due. If `once`, each feed is due a single time."""
+    """One crawler's view of what is due. If `once`, nothing that this run has polled or put off is due again."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._owner = uuid.uuid4().hex
         # Room for the last task of a visit to follow every redirect of a robots.txt first.
         self._window = 3 * VISIT_SECONDS + 6 * settings.host_delay
-        self._polled_before = dt.datetime.max.replace(tzinfo=dt.UTC)
+        self._since = dt.datetime.max.replace(tzinfo=dt.UTC)
 
     def start(self, connection: sa.Connection, once: bool, sole: bool) -> None:
         """Voids dead leases. A run that will stop also tries everything that is waiting, whatever its backoff."""
@@ -119,7 +120,7 @@ class Frontier:
             ready = moment + seconds(self._delay(host))  # The dead run may have just sent a request.
             connection.execute(hosts.update().where(hosts.c.name == host.name).values(owner=None, ready_at=ready))
         if once:
-            self._polled_before = started = now()
+            self._since = started = now()
             connection.execute(feeds.update().values(due_at=started))
             connection.execute(urls.update().where(urls.c.due_at > started, urls.c.attempts > 0).values(due_at=started))
         connection.execute(robots.delete().where(robots.c.failure.is_not(None)))
@@ -130,7 +131,7 @@ class Frontier:
     def lease(self, connection: sa.Connection, most: int, with_pages: bool) -> list[Lease]:
         """Takes up to `most` hosts that have work due, the longest idle first."""
         moment = now()
-        values = {"by": moment, "polled_before": self._polled_before}
+        values = {"by": moment, "since": self._since}
         free = {"free_at": _store_time(connection), "most": most}
         leases = self._take(connection, _WITH_WORK if with_pages else _WITH_FEEDS, values | free)
         if not leases:
@@ -181,7 +182,7 @@ class Frontier:
     def has_work_soon(self, connection: sa.Connection) -> bool:
         """Whether anything is worth waiting for: not a long backoff, nor a host that asked for a long pause."""
         moment = _store_time(connection)
-        values = {"by": now() + seconds(SOON), "polled_before": self._polled_before}
+        values = {"by": now() + seconds(SOON), "since": self._since}
         for host in connection.execute(sa.select(hosts).where(_HAS_FEEDS | _HAS_PAGES), values).all():
             patience = max(SOON, self._settings.host_delay, min(host.delay, _PATIENCE))
             if host.owner or host.ready_at <= moment + seconds(patience):
@@ -191,7 +192,7 @@ class Frontier:
     def passed_over(self, connection: sa.Connection) -> Sequence[str]:
         """The sources that a run which has done its work did not poll, since their hosts asked for a long pause."""
         query = sa.select(feeds.c.url).where(feeds.c.parent_id.is_(None), _UNPOLLED)
-        return connection.scalars(query, {"polled_before": self._polled_before}).all()
+        return connection.scalars(query, {"since": self._since}).all()
 
     def _delay(self, host: Row) -> float:
         return float(max(host.delay, self._settings.host_delay))

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from newsvoices.crawler.failures import FetchError
+from newsvoices.crawler.failures import SOON, FetchError
 from newsvoices.crawler.fetch import MAX_REDIRECTS, Redirect
 from newsvoices.crawler.frontier import add_hosts, now, seconds
 from newsvoices.crawler.outlets import Claims, name_outlet
@@ -28,7 +28,7 @@ _State = dict[str, Any]
 _LEAST_ATTEMPTS = 3
 _WALLS = r"(?:log-?in|sign-?in|subscribe|register|paywall|g?consent|guce|cookie-?wall|not-?found)"
 _WALL = re.compile(rf"//{_WALLS}\.|(?:/{_WALLS}|//[^/]+/404)(?:\.\w+)?/?$", re.IGNORECASE)
-_CHANGING = ("location", "host", "hops", "attempts", "due_at", "fetched_at", "revisions", "checksum", "failure")
+_FIXED = ("id", "url", "feed_id", "feed_date", "categories", "queued_at")
 
 
 def save_pages(connection: sa.Connection, results: Mapping[str, Page | Redirect | FetchError]) -> Counter[Fate]:
@@ -70,7 +70,7 @@ class _Batch:
         if self._changed:
             add_hosts(self._connection, (row["host"] for row in self._changed.values() if row["hops"]))
             insert = upsert(self._connection, urls)
-            changes = {name: insert.excluded[name] for name in _CHANGING}
+            changes = {column.name: column for column in insert.excluded if column.name not in _FIXED}
             statement = insert.on_conflict_do_update(index_elements=["id"], set_=changes)
             self._connection.execute(statement, list(self._changed.values()))
         outbox.put(self._connection, self._events)
@@ -110,7 +110,8 @@ class _Batch:
     def _failed(self, row: _State, error: FetchError) -> None:
         row["attempts"] += 1
         if error.passing and (row["attempts"] < _LEAST_ATTEMPTS or now() < row["queued_at"] + RETRY_FOR):
-            row["due_at"] = now() + seconds(error.backoff(row["attempts"]))
+            wait = error.backoff(row["attempts"])
+            row |= {"due_at": now() + seconds(wait), "deferred_at": None if wait < SOON else now()}
         elif row["fetched_at"]:
             self._settle(row, "duplicates")  # The earlier revision stands.
         else:

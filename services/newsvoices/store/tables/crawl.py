@@ -66,6 +66,7 @@ urls = sa.Table(
     sa.Column("attempts", sa.Integer, nullable=False, default=0),
     sa.Column("queued_at", Instant, nullable=False),
     sa.Column("due_at", Instant),  # Null once it is settled.
+    sa.Column("deferred_at", Instant),  # When it was last put off for more than a few seconds.
     sa.Column("fetched_at", Instant),
     sa.Column("revisions", sa.Integer, nullable=False, default=0),
     sa.Column("checksum", sa.BigInteger),
