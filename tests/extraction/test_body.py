@@ -91,6 +91,12 @@ def test_other_parts_of_the_article_keep_their_place(read, insert, lines):
     assert read(page(FIRST + insert + REST)).text.split("\n") == [*PARAGRAPHS[:3], *lines, *PARAGRAPHS[3:]]
 
 
+@pytest.mark.parametrize("name", ["standfirst", "article-lead", "intro"])
+def test_lead_outside_the_bodys_box_is_kept(read, name):
+    top = f'<p class="{name}">{PARAGRAPHS[0]}</p><p class="byline">By Carys Mountjoy</p>'
+    assert read(page(paragraphs(PARAGRAPHS[1:]), dateline=top)).text == TEXT
+
+
 def test_interview_keeps_each_turn_of_a_name(read):
     turns = "".join(f"<p><b>Ingrid Tamblyn:</b></p><p>{text}</p>" for text in PARAGRAPHS[1:4])
     assert read(page(paragraphs(PARAGRAPHS[:1]) + turns)).text.count("Ingrid Tamblyn:") == 3

@@ -84,6 +84,7 @@ UNDATED = {
     "date in the text": {"body": paragraphs(["The wall was last raised on 2 May 1998, after a flood.", *PARAGRAPHS])},
     "image's address": {"head": meta("https://wexmoor-courier.example/2021/05/02/logo.png", "og:image")},
     "modification": {"head": meta("2025-03-15T00:00:00Z", "article:modified_time")},
+    "embedded post": {"body": paragraphs() + "<blockquote><p>At last.</p>— Ann Lee <a>March 13, 2025</a></blockquote>"},
     "year alone": {"head": meta("2025")},
     "reading time": {"dateline": "<p>5 min read</p>"},
 }

@@ -14,7 +14,9 @@ from newsvoices.extractor.phrases import Phrases
 _DATE_NAME = re.compile(r"date|time|publi|posted|datum|fecha|meta|byline|stamp")
 _UPDATE_NAME = re.compile(r"modif|updat")
 _FIRST_NAME = re.compile(r"publish|entry-date")
-_ELSEWHERE_NAME = re.compile(r"comment|related|teaser|caption|recent|popular|today|current-?date|top-?bar|masthead")
+_ELSEWHERE_NAME = re.compile(
+    r"comment|related|teaser|caption|recent|popular|today|current-?date|top-?bar|masthead|blockquote"
+)
 _AFTER_OPENING_DATE = re.compile(r"\)?\s*[-–—:|(/]")
 _CLOCK = re.compile(r"\d[:.h]\d\d")
 _STAMPED_TAGS = ("time", "abbr", "relative-time", "span", "div", "p")

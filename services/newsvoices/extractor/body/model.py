@@ -1,5 +1,6 @@
 """Runs the trained network that tells an article's lines from the rest of its page."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from newsvoices.extractor.declared import Declared
 from newsvoices.extractor.layout import Layout
 from newsvoices.inference.model import find_model
 
+_LEAD_NAME = re.compile(r"standfirst|(?<![a-z])(?:lead|lede|intro|chapo)(?![a-z])|entradilla|vorspann")
+_LEAD_REACH = 10
 _LEAST_BELOW_HEADLINE = 300
 """With this much text below the headline, nothing above it is part of the article."""
 
@@ -33,7 +36,17 @@ class BodyModel:
         gaps = (at + 1 for at, following in pairwise(lines) if following == at + 2)
         lines = sorted([*lines, *(at for at in gaps if layout.is_heading(at) and not layout.lines[at].linked)])
         below = [at for at in lines if at >= headline.stop]
-        return below if layout.size(below) > _LEAST_BELOW_HEADLINE else [at for at in lines if at not in headline]
+        if layout.size(below) < _LEAST_BELOW_HEADLINE:
+            return [at for at in lines if at not in headline]
+        between = range(headline.stop, below[0])[:_LEAD_REACH] if headline else ()
+        return [*(at for at in between if _is_lead(layout, at)), *below]
+
+
+def _is_lead(layout: Layout, at: int) -> bool:
+    """Whether a line is an opening paragraph that the template sets apart. The training labels often leave it out."""
+    line = layout.lines[at]
+    is_sentence = line.size > 60 and line.linked < 0.5 and ends_sentence(line.text)
+    return is_sentence and any(_LEAD_NAME.search(layout.names(node)) for node in layout.ancestors(at, 2))
 
 
 def _choose(layout: Layout, features: Features, chances: Array) -> Array:
