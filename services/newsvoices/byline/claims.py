@@ -134,7 +134,8 @@ def _is_plausible_unspaced(mention: Mention) -> bool:
     if name.marks & _NEAR_AUTHOR:
         return True
     if name.personal:
-        return name.credit is not None or (len(mention.siblings) <= 4 and following.text not in (",", "。"))
+        bracketed = any(word.text == ")" for word in name.following[:3])
+        return bool(name.credit) or bracketed or (len(mention.siblings) <= 4 and following.text not in (",", "。"))
     introduced = any(word.text in (":", "/") for word in name.label[-2:])
     closed = len(name.text) <= 4 and (following.text == ")" or "places" in following.kinds)
     return name.credit is not None and (introduced or closed)

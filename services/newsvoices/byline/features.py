@@ -30,7 +30,8 @@ def describe(article: Article, candidates: Sequence[BylineCandidate], claims: Se
         row = _shape(claim.name) | _support(claim) | page.echoes(claim)
         if sightings := [(mention, mention.place) for mention in claim.mentions if mention.place]:
             mention, place = max(sightings, key=lambda sighting: sighting[0].prominence)
-            row |= _neighbours(mention) | _position(place)
+            row |= _neighbours(mention) | _position(place) | _signature(mention, place)
+            row["alike"] = place.alike if mention.name.marks else 0  # Plain lines share no template.
         rows.append(row)
     people = [row.get("from_headline", -1) for row in rows if row["personal"]]
     contenders = sorted((claim for claim in claims if claim.evidence > 0), key=lambda claim: -claim.evidence)
@@ -157,6 +158,17 @@ def _neighbours(mention: Mention) -> Features:
     }
 
 
+def _signature(mention: Mention, place: Place) -> Features:
+    """The two ways to sign with no label and no markup, which trees would need many examples to piece together."""
+    name, siblings = mention.name, mention.siblings
+    bare = name.personal and siblings[0].personal and len(mention.candidate.text) <= len(name.text) * len(siblings) + 8
+    return {
+        "bare_under_headline": bare and 0 < place.from_headline <= 3 and not place.prose_between,
+        "bare_at_body_end": bare and 0 <= place.from_body_end <= 1 and place.in_body,
+        "labelled_person": name.personal and mention.labelled,
+    }
+
+
 def _position(place: Place) -> Features:
     return {
         "from_headline": place.from_headline,
@@ -167,7 +179,6 @@ def _position(place: Place) -> Features:
         "steps_to_headline": place.steps_to_headline,
         "in_body": place.in_body,
         "after_picture": place.after_picture,
-        "alike": place.alike,
         "digits_above": sum(map(str.isdigit, place.before)),
         "digits_below": sum(map(str.isdigit, place.after)),
         "length_above": len(place.before),
