@@ -78,4 +78,5 @@ def number_of(connection: sa.Connection, article: str) -> int | None:
     """The number of the page with that id, or at that URL."""
     url = urls.absolute(article)
     article_id = urls.article_id(url) if url else printable(article)
-    return connection.scalar(sa.select(articles.c.number).where(articles.c.article_id == article_id))
+    number: int | None = connection.scalar(sa.select(articles.c.number).where(articles.c.article_id == article_id))
+    return number
