@@ -1,25 +1,41 @@
 """The command line. Each module parses, calls and prints, and imports what it calls only when it runs."""
 
-import importlib
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
 from newsvoices import __version__
+from newsvoices.cli import (
+    audit,
+    correct,
+    dead_letters,
+    evaluate,
+    extract,
+    feeds,
+    quotes,
+    report,
+    run,
+    serve,
+    services,
+    status,
+    style,
+    tag,
+)
 from newsvoices.errors import UsageError
+from newsvoices.printable import printable
 
 app = typer.Typer(
     help="Follows news feeds and measures whose voices are heard.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _found in pkgutil.iter_modules(__path__):
-    if commands := getattr(importlib.import_module(f"{__name__}.{_found.name}"), "app", None):
-        app.add_typer(commands)
+_COLLECTING = (run, feeds, extract, tag)
+_STUDYING = (report, quotes, serve, correct, audit, evaluate, style)
+_OPERATING = (services, status, dead_letters)
+for _group in (*_COLLECTING, *_STUDYING, *_OPERATING):
+    app.add_typer(_group.app)
 
 
 def _print_version(wanted: bool) -> None:
@@ -35,10 +51,31 @@ def _options(
     pass
 
 
+def _explain(error: Exception) -> str | None:
+    """One line for a fault that is the call's or the machine's, and None for one that is ours."""
+    if isinstance(error, UsageError):
+        return str(error)
+    if isinstance(error, typer.TyperException):
+        return error.format_message()
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    from sqlalchemy.exc import DatabaseError, OperationalError
+
+    if isinstance(error, OperationalError) or type(error) is DatabaseError:
+        cause = str(error.orig).partition("\n")[0]
+        return f"the store cannot be used ({cause}); check --db, its permissions and the free space"
+    return None
+
+
 def main() -> None:
     """Runs a command. A bad call gives one line and status 2."""
     try:
-        app(prog_name="newsvoices")
-    except UsageError as error:
-        print(f"newsvoices: {error}", file=sys.stderr)
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="newsvoices", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(1)
+    except Exception as error:
+        if (line := _explain(error)) is None:
+            raise
+        is_help = line.startswith("Usage:")  # A group of commands that is called alone lists them.
+        print(line if is_help else f"newsvoices: {printable(line)}", file=sys.stderr)
         sys.exit(2)
