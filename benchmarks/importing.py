@@ -61,8 +61,9 @@ def load(path: Path) -> tuple[int, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--texts", type=int, default=3000, help="rows in the smaller CSV and JSON Lines files")
-    parser.add_argument("--pages", type=int, default=418, help="pages in the smaller WARC file")
+    parser.add_argument("--texts", type=int, default=2000, help="rows in the smaller CSV and JSON Lines files")
+    parser.add_argument("--pages", type=int, default=200, help="pages in the smaller WARC file")
+    parser.add_argument("--only", choices=("csv", "jsonl", "warc"))
     options = parser.parse_args()
     kinds = {
         "csv": (write_csv, options.texts),
@@ -73,6 +74,8 @@ def main() -> None:
     print("| File | Records | CPU s | MB at peak | Ten times the records | CPU s | MB at peak | Ratio of time |")
     print("|---|---|---|---|---|---|---|---|")
     for suffix, (write, count) in kinds.items():
+        if options.only not in (None, suffix):
+            continue
         results = []
         for size in (count, 10 * count):
             with (

@@ -98,7 +98,9 @@ def test_two_crawlers_share_the_work_and_never_break_a_delay(engine, serve, star
     Crawler(engine, settings()).add_sources([f"{site.url}/feed" for site in sites])
     start_crawler("one"), start_crawler("two")
     wait_until(lambda: len(stored(engine)) == 75, "the pages")
-    assert all(site.shortest_pause() >= 0.1 and len(site.log) == 27 for site in sites)
+    assert min(site.shortest_pause() for site in sites) >= 0.1
+    for site in sites:
+        assert sorted(path for path in site.paths if path.startswith("/news/")) == sorted(news(25))
     assert any(len({request.headers["User-Agent"] for request in site.log}) == 2 for site in sites)
 
 

@@ -98,7 +98,7 @@ class Visit:
         self._host_delay = settings.host_delay
         self._client = Client(settings, guard)
         self._robots = {row.origin: Robots(**row._mapping) for row in lease.robots}
-        self._until = time.monotonic() + VISIT_SECONDS
+        self._until = min(time.monotonic() + VISIT_SECONDS, lease.deadline)
 
     async def run(self) -> None:
         """Feeds come first, since their entries expire and a page does not."""
@@ -183,7 +183,8 @@ class Visit:
         while (wait := lease.ready - time.monotonic()) > 0:
             await asyncio.sleep(wait)
         if time.monotonic() > lease.deadline:
-            raise FetchError("timeout")
+            # A chain of redirects that outlasts a lease would do so again.
+            raise FetchError("timeout") if wanted is ROBOTS else _OutOfTime
         pause = self._host_delay if wanted is ROBOTS else max(self._host_delay, lease.crawl_delay)
         try:
             return await self._client.get(url, wanted, headers)
