@@ -22,6 +22,7 @@ from newsvoices.crawler.crawl import Crawler
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.settings import Settings
 from newsvoices.store.database import open_store
+from newsvoices.store.tables.crawl import urls
 from newsvoices.store.tables.pages import pages
 
 TIMEOUT = 5
@@ -50,6 +51,7 @@ def crawl(feeds: Path, delay: float) -> dict:
     result = {"name": "newsvoices", "cpu": time.process_time() - started, "peak": peak_megabytes()}
     result["halfway"] = next(peak for count, peak in memory.items() if count >= max(memory) / 2)
     with engine.connect() as connection:
+        result["waiting"] = connection.scalars(sa.select(urls.c.url).where(urls.c.due_at.is_not(None))).all()
         events = map(FetchedPage.model_validate_json, connection.scalars(sa.select(pages.c.event)))
         return result | {"urls": [page.capture.url for page in events if not page.failure]}
 
@@ -88,10 +90,11 @@ def measure(system: Callable[[Path, argparse.Namespace], dict], options: argpars
     }
     got = Counter(result["urls"])
     once = sum(got[url] == 1 for url in published)
+    waiting = len(published & {url.partition("?")[0] for url in result.get("waiting", ())})
     broken = sum(later - earlier < options.delay for log in times.values() for earlier, later in pairwise(log))
     halfway = f"{result['halfway']:.0f}" if "halfway" in result else "-"
     return (
-        f"| {result['name']} | {once:,} of {len(published):,} | {broken:,} | {result['cpu']:.1f} "
+        f"| {result['name']} | {once:,} of {len(published):,} | {waiting:,} | {broken:,} | {result['cpu']:.1f} "
         f"| {once / result['cpu']:.0f} | {halfway} | {result['peak']:.0f} |"
     )
 
@@ -107,8 +110,8 @@ def main() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
 
-    print("| System | Articles fetched once | Delays broken | CPU s | Pages per CPU s | MB halfway | MB at peak |")
-    print("|---|---|---|---|---|---|---|")
+    print("| System | Fetched once | Left to retry | Delays broken | CPU s | Pages per CPU s | MB halfway | Peak MB |")
+    print("|---" * 8 + "|")
     for system in (ours, scrapy) if options.peer_python else (ours,):
         print(measure(system, options), flush=True)
 
