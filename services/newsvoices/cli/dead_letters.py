@@ -118,4 +118,4 @@ def _choose(
 def _open(db: str | None) -> "sa.Engine":
     from newsvoices.store.database import open_store
 
-    return open_store(load_settings(db=db).db)
+    return open_store(load_settings(db=db).db, create=False)

@@ -25,7 +25,7 @@ def status(
 
     settings = load_settings(db=db)
     kafka = "kafka_brokers" in settings.model_fields_set if kafka is None else kafka
-    stages = read_status(open_store(settings.db), settings, kafka=kafka)
+    stages = read_status(open_store(settings.db, create=False), settings, kafka=kafka)
     if format == "json":
         print(json.dumps({name: stage._asdict() for name, stage in stages.items()}))
         return
@@ -41,4 +41,5 @@ def expire(db: Db = None) -> None:
     from newsvoices.store.database import open_store
 
     settings = load_settings(db=db)
-    print(f"Raw pages expired: {retention.expire(open_store(settings.db), settings.retention_days):,}")
+    pages = retention.expire(open_store(settings.db, create=False), settings.retention_days)
+    print(f"Raw pages expired: {pages:,}")
