@@ -105,3 +105,8 @@ def test_any_text_gives_offsets_within_it(tagger, text, lang):
         assert 0 <= quote.start < quote.end <= len(text)
         assert quote.source is None or voices.sources[quote.source].gender == quote.gender
     assert tagger.label(text, lang) in ("F", "M", "Other")
+
+
+def test_pronoun_for_someone_unnamed_does_not_change_the_speakers_gender(tagger):
+    text = "The suspect was arrested at dawn.\nJane Porter said he would be charged on Monday."
+    assert sources(tagger.voices(text, "en")) == {("Jane Porter", "F")}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from newsvoices.people.gender import Clue
-from newsvoices.people.lexicon import Lexicon, lower
+from newsvoices.people.lexicon import Lexicon
 from newsvoices.tagger.decoding import Reading, Statement
 
 _REACH = 4
@@ -21,11 +21,9 @@ class Description:
 
 def describe_name(reading: Reading, name: range, statement: Statement | None, words: Lexicon) -> Description:
     """From a title or role before the name, an aside after it, and the speaker's phrase if the name heads one."""
-    text = [lower(word) for word in reading.sentence.words[max(0, name.start - 40) : name.stop + 40]]
-    shift = max(0, name.start - 40)
-    start, stop = name.start - shift, name.stop - shift
+    text, start, stop = reading.lowered, name.start, name.stop
     phrase = statement.speaker if statement and statement.speaker else name
-    first, end = max(0, phrase.start - shift), min(len(text), phrase.stop - shift)
+    first, end = phrase.start, phrase.stop
     nouns = [_noun_before(text, start, stop, first, words), _noun_after(text, stop, end, words)]
     clues = [clue for noun in nouns if noun is not None and (clue := _noun_clue(text, noun, words))]
     before = [word for word in text[max(0, start - 3) : start] if word != "."]
@@ -46,9 +44,8 @@ def describe_name(reading: Reading, name: range, statement: Statement | None, wo
     return Description(tuple(clues), frozenset(roles))
 
 
-def describe_phrase(phrase: list[str], kind: str, words: Lexicon) -> Description:
+def describe_phrase(text: list[str], kind: str, words: Lexicon) -> Description:
     """From the head of a phrase with no name in it, or else from the model's reading of its grammar."""
-    text = [lower(word) for word in phrase]
     head = _head(text, words)
     if head is None:
         return Description((), frozenset())

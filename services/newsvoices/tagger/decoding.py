@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from newsvoices.people.lexicon import lower
 from newsvoices.tagger.encoding import COLUMNS
 from newsvoices.tagger.segments import CLOSING, INSIDE, OPENING, OUTSIDE, Sentence
 
@@ -37,6 +38,7 @@ class Reading:
     """What the model found in a sentence. `votes` are the scores of F and M, against zero for Other."""
 
     sentence: Sentence
+    lowered: list[str]
     names: list[range]
     statements: list[Statement]
     votes: tuple[float, float]
@@ -76,7 +78,9 @@ def read_scores(sentences: Sequence[Sentence], scores: NDArray[np.float32], head
             speakers = _trimmed(sentence, _runs([t * (word not in spoken) for word, t in enumerate(speaker[part])]))
             statements = list(_attributions(cues, speakers, chances["cue"][part], chances["kind"][part]))
             statements = _attach(fragments, statements, head_last)
-        readings.append(Reading(sentence, _runs(name[part]), statements, (women, men)))
+        readings.append(
+            Reading(sentence, list(map(lower, sentence.words)), _runs(name[part]), statements, (women, men))
+        )
     return readings
 
 

@@ -81,7 +81,8 @@ class Encoder:
 
 
 def _window(encoded: list[tuple[list[int], int]], done: int) -> Window:
-    pieces, features, firsts = [_BEGIN], [0], []
+    pieces, features = [_BEGIN], [0]
+    firsts: list[int] = []
     for index in range(max(0, done - _OVERLAP_WORDS), len(encoded)):
         word, feature = encoded[index]
         if len(pieces) + len(word) > _WINDOW_PIECES:

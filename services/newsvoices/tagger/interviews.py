@@ -34,9 +34,8 @@ def with_answers(readings: list[Reading], words: Lexicon) -> list[Reading]:
     if len(pairs) < 2 or 2 * sum(map(is_personal, pairs)) < max(len(pairs), 3):
         return readings
     readings = list(readings)
-    for question, following in pairwise([*pairs, None]):
-        end = question + 2 if following is None else min(following, question + 1 + _LONGEST_ANSWER)
-        for place in range(question, end):
+    for question, following in pairwise([*pairs, pairs[-1] + 2]):
+        for place in range(question, min(following, question + 1 + _LONGEST_ANSWER)):
             for number in paragraphs[place]:
                 is_first = number == paragraphs[place][0] and (labels[place] or range(0)).stop <= len(
                     readings[number].sentence.words

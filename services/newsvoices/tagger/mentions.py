@@ -82,7 +82,7 @@ def _mention(sentence: Sentence, number: int, name: range, words: Lexicon) -> Me
 
 
 def _is_organisation(reading: Reading, mention: Mention, words: Lexicon) -> bool:
-    """A known firm, a speaker that is no person, or a name within that of a body: *Lee Trust*, *el hospital Ana Gil*."""
+    """A known firm, a speaker that is no person, or part of a longer name: *Lee Trust*, *el hospital Ana Gil*."""
     text, start, stop = reading.sentence.words, mention.words.start, mention.words.stop
     if words.head_last or words.natural_gender:
         is_within = stop < len(text) and text[stop].istitle() and words.is_organisation(lower(text[stop]))

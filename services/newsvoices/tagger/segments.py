@@ -31,6 +31,8 @@ _CLOSERS = {
 _SINGLE = frozenset("\u2018\u2019\u201a'")
 _DOUBLE_CLOSERS = frozenset('"”“»')
 _RUN_ON_PARAGRAPHS = 4
+_LONGEST_SENTENCE = 1000
+"""Words after which a text without stops is cut, so that the work on it stays in proportion."""
 _STOPS = frozenset(".!?…")
 _BEFORE_OPENING = frozenset(" \t\n\r\u00a0\u202f([:—\u2013-/'\u2019")
 
@@ -72,8 +74,9 @@ def split_sentences(text: str, lang: str) -> list[Sentence]:
     for number, paragraph in enumerate(paragraphs):
         first = 0
         for end in _sentence_ends(paragraph, lang):
-            part = slice(first, end)
-            sentences.append(Sentence(paragraph.words[part], paragraph.spans[part], paragraph.marks[part], number))
+            for start in range(first, end, _LONGEST_SENTENCE):
+                part = slice(start, min(end, start + _LONGEST_SENTENCE))
+                sentences.append(Sentence(paragraph.words[part], paragraph.spans[part], paragraph.marks[part], number))
             first = end
     return sentences
 

@@ -45,7 +45,7 @@ def find_voices(readings: list[Reading], lang: str) -> Voices:
     return Voices(
         quotes=tuple(quotes),
         sources=tuple(sources.values()),
-        people=tuple(who.person() for who in dict.fromkeys(who for _, who in resolver.named)),
+        people=tuple(who.person() for who in dict.fromkeys(resolver.named)),
         sentences_f=labels["F"],
         sentences_m=labels["M"],
     )
@@ -57,9 +57,9 @@ def _with_speaker_spans(speeches: list[Speech], readings: list[Reading]) -> Iter
     for speech in speeches:
         if speech.statement.speaker:
             span = readings[speech.sentence].sentence.span(speech.statement.speaker)
-        elif speech.who != last:
+        elif speech.parties != last:
             span = None
-        last = speech.who
+        last = speech.parties
         yield speech, span
 
 
@@ -69,7 +69,7 @@ def _counts(speech: Speech, readings: list[Reading]) -> bool:
     if statement.cue or statement.speaker or statement.is_answer:
         return bool(statement.fragments)
     fills = 3 * sum(map(len, statement.fragments)) > 2 * len(readings[speech.sentence].sentence.words)
-    return fills and bool(speech.speakers or speech.organisation)
+    return fills and bool(speech.parties)
 
 
 def sentence_labels(readings: list[Reading], speeches: list[Speech]) -> list[Label]:
