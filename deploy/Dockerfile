@@ -4,6 +4,8 @@ ARG BASE=python:3.13-slim-trixie
 
 FROM ${BASE} AS base
 ENV PATH=/opt/newsvoices/bin:$PATH PIP_DISABLE_PIP_VERSION_CHECK=1 NEWSVOICES_HOST=0.0.0.0
+# ONNX Runtime would otherwise report its use to Microsoft.
+ENV ORT_DISABLE_TELEMETRY=1
 # The official image has no bytecode for the standard library, and a read-only container cannot keep any.
 RUN python -m compileall -q "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
     && python -m venv /opt/newsvoices \
