@@ -84,6 +84,7 @@ def test_all_but_the_name_is_removed(byliner, byline):
     [
         ("en", "By Nora Quill, Ivan Petrie, and Lena Voss", "Nora Quill|Ivan Petrie|Lena Voss"),
         ("en", "Nora Quill in Leeds & Ivan Petrie in York", "Nora Quill|Ivan Petrie"),
+        ("en", "Nora Quill in Paris, France, Ivan Petrie in York", "Nora Quill|Ivan Petrie"),
         ("en", "Edwin Hale, Jr., Lena Voss, MD", "Edwin Hale Jr.|Lena Voss"),
         ("en", "Quill, Nora; van Dam, Piet", "Nora Quill|Piet van Dam"),
         ("en", "Nora Quill, Health Editor, and Ivan Petrie", "Nora Quill|Ivan Petrie"),

@@ -22,8 +22,6 @@ def author_of(claim: Claim, lang: str | None) -> Author:
 def is_given_author(mention: Mention) -> bool:
     """Whether a name in an imported byline is an author, and not the town, employer or job of the one before."""
     name = mention.name
-    if name.credit == "places" and mention.position:
-        return False
     if not any(earlier.personal for earlier in mention.siblings[: mention.position]):
         return True
     if "agencies" in name.kinds or any("conjunctions" in word.kinds or word.text == ";" for word in name.label):

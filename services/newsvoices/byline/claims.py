@@ -108,8 +108,10 @@ def _best_spelling(names: Sequence[Name]) -> Name:
 
 
 def _is_plausible(mention: Mention) -> bool:
-    """An unmarked run of words needs the shape of a name, and the ranker sees no reader's comment."""
+    """An unmarked run of words needs the shape of a name. The ranker sees no reporter's town and no comment."""
     name, place = mention.name, mention.place
+    if mention.position and name.label and "places" in name.label[-1].kinds:
+        return False
     if place is None and mention.candidate.origin != "title":
         return True
     if name.marks & Mark.COMMENT.value and place and place.from_body_end > 0:

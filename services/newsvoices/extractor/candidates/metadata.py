@@ -24,7 +24,13 @@ def metadata_candidates(tree: HtmlElement, declared: Declared) -> list[BylineCan
     """Each distinct declaration: JSON-LD, meta tags, microdata, analytics scripts and the title."""
     found = ((plain(text), origin, kind) for text, origin, kind in _declarations(tree, declared))
     distinct = dict.fromkeys(islice((declaration for declaration in found if declaration[0]), _MOST_CANDIDATES))
-    return [BylineCandidate(text=text, origin=origin, declared=kind) for text, origin, kind in distinct]
+    # A reference and the person that it points to are one declaration.
+    authors = {text for text, origin, _ in distinct if origin == "json_ld"}
+    return [
+        BylineCandidate(text=text, origin=origin, declared=kind)
+        for text, origin, kind in distinct
+        if origin != "json_ld_other" or text not in authors
+    ]
 
 
 def _declarations(tree: HtmlElement, declared: Declared) -> Iterator[tuple[str, Origin, Kind | None]]:
