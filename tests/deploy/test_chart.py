@@ -124,7 +124,8 @@ def test_only_the_tagger_gets_the_gpu():
 
 
 def test_keda_watches_each_group_on_its_topics_and_stops_at_the_partitions():
-    options = [KEDA, "--set=settings.kafka_prefix=p,settings.kafka_partitions=4,services.tagger.replicas=0"]
+    replicas = "--set=services.tagger.replicas=0,services.aggregator.maxReplicas=2"
+    options = [KEDA, "--set=settings.kafka_prefix=p,settings.kafka_partitions=4", replicas]
     scaled, deployments = render("ScaledObject", *options), render("Deployment", *options)
     assert {name for name, each in deployments.items() if "replicas" not in each["spec"]} == set(scaled)
     assert (scaled["tagger"]["spec"]["minReplicaCount"], scaled["tagger"]["spec"]["maxReplicaCount"]) == (0, 4)

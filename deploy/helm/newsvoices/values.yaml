@@ -65,7 +65,8 @@ services:
       requests: {cpu: 1, memory: 512Mi}
       limits: {memory: 3Gi}
   aggregator:
-    maxReplicas: 2
+    # Writers take turns at the store, so a second adds little.
+    maxReplicas: 1
   api:
     resources:
       requests: {memory: 512Mi}
