@@ -1,5 +1,6 @@
 """Measures whose voices are heard in the news."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from newsvoices.errors import InputError, UsageError
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Store", "UsageError", "extract", "tag"]
+
+# ONNX Runtime reports usage to its makers unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:

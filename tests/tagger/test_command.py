@@ -35,3 +35,12 @@ def test_language_of_a_file_is_detected(cli, tmp_path):
 def test_call_without_input_gives_one_line_and_status_2(cli):
     done = cli("tag")
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+
+
+def test_running_a_model_leaves_no_telemetry_in_the_home_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    home = tmp_path / "home"
+    home.mkdir()
+    env = {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
+    done = cli("tag", "--jsonl", "-", stdin=json.dumps({"id": 1, "text": QUOTE, "lang": "es"}), env=env)
+    assert (done.returncode, list(home.iterdir())) == (0, [])
