@@ -67,6 +67,24 @@ DATED = {
     "utc stamp and local stamp": {
         "head": json_ld(datePublished="2025-03-13T22:00:00Z") + meta("2025-03-14T09:00:00+11:00")
     },
+    "stamp as a value": {"head": '<meta name="pubdate" value="2025-03-14">'},
+    "stamp as a number": {"head": json_ld(datePublished=1741947300)},
+    "stamp without marks": {"head": json_ld(datePublished="20250314101500")},
+    "escaped json-ld": {"head": json_ld(datePublished="2025-03-14").replace('"', "&quot;").replace("&quot;", '"', 2)},
+    "stamp for a script": {"dateline": '<span class="date" data-timestamp="1741947300">Friday</span>'},
+    "stamp as a tooltip": {"dateline": '<time title="March 14, 2025">Friday</time>'},
+    "teaser's microdata first": {
+        "top": '<a href="/a">Ferry fares</a><meta itemprop="datePublished" content="2025-01-02">',
+        "dateline": '<meta itemprop="datePublished" content="2025-03-14">',
+    },
+    "capitals": {"dateline": "<p>MARCH 14TH, 2025</p>"},
+    "spaced marks": {"dateline": "<p>14 | 03 | 2025</p>"},
+    "arabic digits": {"dateline": "<p>٢٠٢٥/٠٣/١٤</p>"},
+    "calendar leaf": {"dateline": '<div class="date"><div>14</div><div>Mar</div><div>2025</div></div>'},
+    "far below": {"after": "<p>Menu</p>" * 30 + "<p>Published on 14 March 2025</p>"},
+    "microdata far below": {"after": "<p>Menu</p>" * 30 + '<time itemprop="datePublished" datetime="2025-03-14">'},
+    "updated on its first day": {"dateline": "<p>Published 14 March 2025 | Updated 14 March 2025</p>"},
+    "only date marked as an update": {"dateline": '<p><time class="updated">14 March 2025</time></p>'},
     "hours ago": {"dateline": "<p>Published 5 hours ago</p>"},
     "yesterday": {"dateline": "<p>Yesterday at 18:20</p>"},
 }
@@ -85,6 +103,8 @@ UNDATED = {
     "image's address": {"head": meta("https://wexmoor-courier.example/2021/05/02/logo.png", "og:image")},
     "modification": {"head": meta("2025-03-15T00:00:00Z", "article:modified_time")},
     "embedded post": {"body": paragraphs() + "<blockquote><p>At last.</p>— Ann Lee <a>March 13, 2025</a></blockquote>"},
+    "update alone": {"dateline": '<p>Last updated <time datetime="2025-03-14">14 March 2025</time></p>'},
+    "several far below": {"after": "<p>Menu</p>" * 30 + "<p>Posted 2 March 2025</p><p>Posted 9 March 2025</p>"},
     "year alone": {"head": meta("2025")},
     "reading time": {"dateline": "<p>5 min read</p>"},
 }
@@ -98,11 +118,30 @@ def test_no_date_is_invented(read, parts):
     assert (found.date, found.published_utc, found.is_article) == (None, None, True)
 
 
+def test_update_without_a_label_does_not_replace_the_stamp(read):
+    head = json_ld(datePublished="2025-03-14", dateModified="2025-09-02")
+    assert read(page(head=head, dateline="<p>2 September 2025</p>")).date == DAY
+
+
+def test_ambiguous_date_is_settled_by_a_plain_one(read):
+    assert read(page(head="", dateline="<p>03/04/2025</p>", after="<p>3 April 2025</p>")).date == dt.date(2025, 4, 3)
+
+
 def test_relative_date_needs_the_time_of_the_fetch(read):
     assert read(page(head="", dateline="<p>5 hours ago</p>")).date is None
 
 
-@pytest.mark.parametrize("path", ["2025/03/14/wall", "2025/3/14/wall", "wall-2025-03-14.html", "20250314/wall"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "2025/mar/14/wall",
+        "14-03-2025/wall",
+        "2025/03/14/wall",
+        "2025/3/14/wall",
+        "wall-2025-03-14.html",
+        "20250314/wall",
+    ],
+)
 def test_address_gives_the_day_before_an_update_does(read, path):
     found = read(page(head="", dateline="<p>Updated 2 June 2025</p>"), f"https://wexmoor-courier.example/{path}")
     assert found.date == DAY

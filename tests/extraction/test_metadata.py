@@ -19,6 +19,23 @@ HEADINGS = {
     "kicker": {"title": "", "heading": f'<h1><span class="kicker">Floods</span> {HEADLINE}</h1>'},
     "unnamed kicker": {"heading": f"<h1><span>Floods</span><span>{HEADLINE}</span></h1>"},
     "break and markup": {"heading": "<h1>Harbour wall to be<br><em>raised</em> before\n winter</h1>"},
+    "permalink": {"heading": f'<h1>{HEADLINE}<a href="#top">¶</a></h1>'},
+    "date in the heading": {
+        "heading": f'<h1><span class="date"><i>Mar</i> <b class="date">14</b></span> {HEADLINE}</h1>'
+    },
+    "site's name before a colon": {"title": f"Wexmoor Courier: {HEADLINE}", "heading": ""},
+    "slogan": {"title": f"{HEADLINE} | Wexmoor Courier | News, sport and opinion from all of the coast", "heading": ""},
+    "section after a dash": {
+        "title": f"{HEADLINE} - Coast - Wexmoor Courier",
+        "head": '<meta property="article:section" content="Coast">',
+        "heading": "",
+    },
+    "title as the site's name": {"head": json_ld(publisher=f"{HEADLINE} | Wexmoor Courier")},
+    "unfilled template": {"head": OG.format("{{ title }}"), "heading": ""},
+    "og:title cut short": {"head": OG.format("Harbour wall to be rai..."), "heading": ""},
+    "name in json-ld": {"title": "", "head": json_ld(name=HEADLINE), "heading": ""},
+    "banner's heading": {"title": "", "top": '<div id="cookie-banner"><h1>We value your privacy</h1></div>'},
+    "dialog's heading": {"title": "Wexmoor floods", "top": '<div class="modal"><h1>Sign in to your account</h1></div>'},
     "icon's title": {"title": "", "top": "<svg><title>Search</title></svg>"},
     "no heading element": {"title": "Wexmoor Courier", "heading": f'<div class="headline">{HEADLINE}</div>'},
 }
@@ -43,6 +60,11 @@ def test_headline_is_found(read, parts):
 @pytest.mark.parametrize("shown", [True, False])
 def test_headline_keeps_its_own_punctuation_and_names(read, headline, shown):
     assert read(page(title=f"{headline} - Wexmoor Courier", heading=f"<h1>{headline}</h1>" * shown)).title == headline
+
+
+def test_kicker_is_kept_where_the_page_declares_it_twice_as_part_of_the_headline(read):
+    title = f"Floods: {HEADLINE}"
+    assert read(page(head=OG.format(title) + json_ld(headline=title))).title == title
 
 
 def test_twice_escaped_title_is_plain_text(read):

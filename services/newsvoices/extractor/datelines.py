@@ -19,8 +19,12 @@ _ELSEWHERE_NAME = re.compile(
 )
 _AFTER_OPENING_DATE = re.compile(r"\)?\s*[-–—:|(/]")
 _CLOCK = re.compile(r"\d[:.h]\d\d")
-_STAMPED_TAGS = ("time", "abbr", "relative-time", "span", "div", "p")
+_STAMPED_TAGS = ("time", "abbr", "relative-time", "span", "div", "p", "meta")
+_STAMPS = ("datetime", "content")
+_LOOSE_STAMPS = (*_STAMPS, "title", "data-timestamp", "data-time", "data-date")
+"""Attributes that hold a stamp only on an element that is marked as a date."""
 _LONGEST_LINE = 200
+_MOST_DISTANT = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,10 @@ class Dateline:
     """A date that is the article's own, by its place, its label and its markup."""
 
     score: float
+    is_first: bool
     is_update: bool
+    says_update: bool
+    """Whether words call it an update. Many templates mark their only date as one, unseen by readers."""
     readings: tuple[dt.date, ...]
     stamp: dt.datetime | None = None
     """What its element states for machines."""
@@ -58,8 +65,23 @@ class Datelines:
 
     def dates(self) -> list[Dateline]:
         """The believable ones, best first."""
-        found = (date for at in self._places for date in (*self._stamped(at), *self._written(at)))
+        found = (date for at in self._places for date in (*self._stamped(at), *self._written(at), *self._stacked(at)))
         return sorted((date for date in found if date.score > 0), key=lambda date: -date.score)
+
+    def distant_dates(self) -> list[Dateline]:
+        """Dates anywhere on the page that are called its publication, if they agree. Several would be teasers'."""
+        lines = enumerate(self._layout.lines)
+        short = (at for at, line in lines if line.size < _LONGEST_LINE and any(map(str.isdigit, line.text)))
+        labelled = (at for at in short if self._phrases.published.search(self._layout.lines[at].text.lower()))
+        marked = (
+            start
+            for start, tag, element in zip(self._layout.starts, self._layout.tags, self._layout.elements, strict=True)
+            if tag in _STAMPED_TAGS and element.get("itemprop") == "datePublished" and start < len(self._layout.lines)
+        )
+        places = sorted({*labelled, *marked})[:_MOST_DISTANT]
+        found = (date for at in places for date in (*self._stamped(at), *self._written(at)))
+        dates = [date for date in found if date.is_first and not date.is_update and date.score > 0]
+        return dates if len({date.readings[0] for date in dates}) == 1 else []
 
     def relative_day(self, zone: ZoneInfo | None) -> dt.date | None:
         """The day of a dateline such as "3 hours ago", which means something only beside the time of the fetch."""
@@ -84,9 +106,11 @@ class Datelines:
         layout = self._layout
         for node in range(bisect_left(layout.starts, at), bisect_left(layout.starts, at + 1)):
             if layout.tags[node] in _STAMPED_TAGS:
-                element = layout.elements[node]
-                value = element.get("datetime") or element.get("content")
-                value = value or (element.get("title") if layout.tags[node] == "abbr" else None)
+                element, tag = layout.elements[node], layout.tags[node]
+                if tag == "meta" and (element.get("itemprop") != "datePublished" or at < self._headline.start):
+                    continue
+                is_date = tag in ("time", "abbr") or "date" in element.get("class", "")
+                value = next(filter(None, map(element.get, _LOOSE_STAMPS if is_date else _STAMPS)), None)
                 if value and (stamp := self._reader.stamp(value)):
                     pieces = layout.lines[at].pieces
                     own = next((place for place, (_, holder) in enumerate(pieces) if holder >= node), len(pieces))
@@ -114,6 +138,15 @@ class Datelines:
             yield self._judge(at, line.node, line.text[label_start : written.start], written.readings, odds)
             label_start = written.end
 
+    def _stacked(self, at: int) -> Iterator[Dateline]:
+        """A date drawn as a calendar leaf, with a line each for its day, month and year."""
+        lines = self._layout.lines[at : at + 3]
+        if all(line.size < 10 for line in lines):
+            text = " ".join(line.text for line in lines)
+            for written in self._reader.find(text):
+                if written.start == 0 and written.end > len(lines[0].text):
+                    yield self._judge(at, lines[0].node, "", written.readings)
+
     def _judge(
         self,
         at: int,
@@ -131,15 +164,16 @@ class Datelines:
         around = [f"{layout.tags[n]} {layout.names(n)}" for n in layout.ancestors(at, 4) if len(layout.span(n)) < 12]
         outside = at < self._headline.start and self._is_in_site_header(at)
         is_first = bool(self._phrases.published.search(label) or _FIRST_NAME.search(own))
-        is_update = bool(self._phrases.updated.search(label) or (_UPDATE_NAME.search(own) and not is_first))
+        says_update = bool(self._phrases.updated.search(label))
+        is_update = says_update or bool(_UPDATE_NAME.search(own) and not is_first)
         score = (
-            self._places[at]
+            self._places.get(at, 0)
             + odds
             + 0.5 * (is_first or is_update)
             + 0.2 * bool(_DATE_NAME.search(" ".join([own, *around[:2]])))
             - 1.2 * bool(outside or _ELSEWHERE_NAME.search(" ".join(around)))
         )
-        return Dateline(score, is_update, readings, stamp)
+        return Dateline(score, is_first, is_update, says_update, readings, stamp)
 
     def _is_in_site_header(self, at: int) -> bool:
         """A date above the headline that the site's own header holds is the day of the visit."""

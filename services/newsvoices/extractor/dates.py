@@ -15,7 +15,7 @@ _LETTER = r"[^\s\d,،./|:()\-]"
 _WORD = rf"{_LETTER}{{2,20}}+"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)"
-_ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
+_ORDINAL = r"(?i:st|nd|rd|th|er|[.º°])?"
 _PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (
@@ -28,10 +28,11 @@ _PATTERNS = tuple(
         # 2025eko martxoaren 4a
         rf"(?<!\d){_YEAR}(?:\(?e?\)?ko|\.| m\.)? (?P<name>{_WORD})\.? {_DAY}(?!\d)",
         # 04.03.2025, 3/4/25
-        rf"(?<![\d.]){_DAY}(?P<mark>[-/]|\. ?)(?P<month>[0-3]?\d)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d)",
+        rf"(?<![\d.]){_DAY}(?P<mark>[-/]|\. ?| [-/|] )(?P<month>[0-3]?\d)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d)",
     )
 )
 _TWO_NUMBERS = re.compile(r"\d(?:\D{1,30}\d\d|\d\D{1,30}\d)")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _MONTH_FIRST = ("", "us", "ph")
 """The regions whose English puts the month first."""
 _PLACEHOLDERS = (dt.date(1970, 1, 1), dt.date(1969, 12, 31))
@@ -62,6 +63,7 @@ class DateReader:
         """Every full date of a text, in order."""
         if not _TWO_NUMBERS.search(text):
             return []
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
         found: list[Written] = []
         for match in (match for pattern in _PATTERNS for match in pattern.finditer(text)):
             overlaps = any(match.start() < other.end and other.start < match.end() for other in found)
@@ -109,6 +111,8 @@ def _standard_stamp(value: str) -> dt.datetime | None:
     with suppress(ValueError):
         if re.fullmatch(r"1\d{9}(?:\d{3})?", value):
             return dt.datetime.fromtimestamp(int(value[:10]), dt.UTC)
+        if re.fullmatch(r"20\d{12}", value):
+            value = f"{value[:8]}T{value[8:]}"
         return dt.datetime.fromisoformat(_ZONE_NAME.sub("Z", value))
     with suppress(ValueError, OverflowError):
         if value[3:5] == ", " and not re.search(r"[ap]\.?m\b", value, re.I):

@@ -15,6 +15,7 @@ _MOST_NODES = 200
 _BORROWED_DOMAINS = ("ai", "co", "fm", "io", "me", "tv")
 _ARTICLE_TYPE = re.compile(r"article|posting|report|review|recipe|news(?!media)", re.I)
 _SALVAGED = re.compile(r'"(headline|datePublished|articleSection|isAccessibleForFree)"\s*:\s*"([^"\\]{1,500})"\s*[,}]')
+_WRAPPING = re.compile(r"^[\s/*]*(?:<!\[CDATA\[|<!--)?[\s/*]*")
 _MARKUP = re.compile(r"</?(?:a|b|br|em|i|p|span|strong|sub|sup)\b[^<>]*>", re.I)
 
 
@@ -53,7 +54,11 @@ class Declared:
             self._typed("WebSite").get("name"),
             self.article.get("publisher"),
         )
-        return [name for name in map(plain, names) if name and name != plain(self.article.get("headline"))]
+        # Some templates fill these with the page's own title.
+        title = plain(self.meta.get("og:title"))
+        titles = ("", plain(self.article.get("headline")), title if title.count(" ") > 2 else "")
+        found = (name.rpartition(" | ")[2] if name == self.title else name for name in map(plain, names))
+        return [name for name in found if name not in titles]
 
     @property
     def region(self) -> str:
@@ -62,8 +67,8 @@ class Declared:
         return ending if len(ending) == 2 and ending not in _BORROWED_DOMAINS else self._locale.partition("-")[2]
 
     def _add_meta(self, tag: HtmlElement) -> None:
-        if content := tag.get("content", "").strip():
-            for key in (tag.get("property"), tag.get("name"), tag.get("itemprop")):
+        if content := (tag.get("content") or tag.get("value", "")).strip():
+            for key in map(tag.get, ("property", "name", "itemprop")):
                 if key:
                     self.meta.setdefault(key.strip().lower(), content)
 
@@ -114,8 +119,11 @@ def unescaped(text: str) -> str:
 
 
 def _read_json_ld(source: str) -> Iterator[dict[str, Any]]:
+    source = _WRAPPING.sub("", source)
+    if source.startswith(("{&quot;", "[{&quot;")):
+        source = html.unescape(source)
     try:
-        pending = [json.loads(source.strip().rstrip(";"), strict=False)]
+        pending = [json.JSONDecoder(strict=False).raw_decode(source)[0]]
     except (ValueError, RecursionError):
         salvaged = dict(reversed(_SALVAGED.findall(source)))
         pending = [{"@type": "Article", **salvaged}] if salvaged else []

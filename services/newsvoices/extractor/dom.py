@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 from lxml import etree
 from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
@@ -17,7 +18,8 @@ MAX_ATTRIBUTES = 1_000
 """The most attributes of one tag, which libxml2 joins in quadratic time."""
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_LONG_TAG = re.compile(rb"<[a-zA-Z][^<>]{20000}")
+_LONG = 20_000
+_LONG_TAG = re.compile(rb"<[a-zA-Z][^<>]{%d}" % _LONG)
 _PAGE_END = re.compile(rb"</(?:html|body|HTML|BODY)>")
 
 
@@ -54,9 +56,10 @@ def parse(content: bytes, content_type: str | None = None) -> HtmlElement:
 
 
 def _refuse_excess(markup: bytes) -> None:
-    if markup.count(b"<") > MAX_TAGS:
+    tags = np.flatnonzero(np.frombuffer(markup, np.uint8) == ord("<"))
+    if len(tags) > MAX_TAGS:
         raise UnreadablePage("too_large", f"the page has more than {MAX_TAGS:,} tags")
-    if _LONG_TAG.search(markup):
+    if any(_LONG_TAG.match(markup, start) for start in tags[np.diff(tags, append=len(markup)) > _LONG].tolist()):
         guard: Any = _AttributeGuard()  # The stubs want a target to handle every event.
         etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=guard))
 

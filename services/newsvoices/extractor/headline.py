@@ -14,8 +14,12 @@ _SEPARATOR = re.compile(
 )
 _WITHIN_HEADLINES = (" - ", " – ", " — ", " : ", " / ", " -- ")
 _TITLE_NAME = re.compile(r"title|headline|titel|titul|titre")
-_SITE_NAME = re.compile(r"logo|site-?(?:title|name)|blog-?(?:title|name)|masthead|comment")
+_SITE_NAME = re.compile(
+    r"logo|site-?(?:title|name)|blog-?(?:title|name)|masthead|comment|cookie|consent|modal|widget[-_]*title"
+)
 _KICKER_NAME = re.compile(r"kicker|topline|overline|eyebrow|dachzeile|antetitulo|surtitre|label|badge|date|subtitle")
+_UNFINISHED = re.compile(r"\{\{.*\}\}|(?:\.\.\.|…)$")
+"""A title that is cut short, or a template that was never filled."""
 _WEIGHTS = {"h1": 0.6, "h2": 0.25, "h3": 0.1}
 _LONGEST = 300
 _MOST_HEADINGS = 300
@@ -46,6 +50,8 @@ def find_headline(layout: Layout, declared: Declared) -> Headline:
             max((_agreement(key, other) for other in keys), default=0)
             + _WEIGHTS.get(layout.tags[node], 0)
             + 0.1 * bool(_TITLE_NAME.search(names))
+            + 0.1
+            * (layout.tags[node] == "h1" and any(layout.tags[n] == "article" for n in layout.ancestors(lines[0], 4)))
             - 0.4 * bool(_SITE_NAME.search(names))
             - (1.0 if titles else 0.4) * site.is_named(text)
             - 0.1 * layout.lines[lines[0]].linked
@@ -54,8 +60,17 @@ def find_headline(layout: Layout, declared: Declared) -> Headline:
         if score > best_score:
             best, best_score = lines, score
     if not best:
-        return Headline(titles[0] if titles else None)
-    text = _without_kicker(layout, best, keys)
+        others = (
+            site.remove_from(plain(name)) for name in (declared.article.get("name"), declared.meta.get("dc.title"))
+        )
+        return Headline(
+            min(titles or filter(None, others), key=lambda title: bool(_UNFINISHED.search(title)), default=None)
+        )
+    text = _without_kicker(layout, best, keys).rstrip(" ¶")
+    # A kicker that both the link preview and the JSON-LD hold is part of the headline.
+    shared = plain(sources[0])
+    if shared == plain(sources[1]) and shared.endswith(f": {text}"):
+        text = shared
     return Headline(site.remove_from(text) or text, best)
 
 
@@ -82,15 +97,18 @@ def _without_kicker(layout: Layout, lines: range, keys: set[str]) -> str:
     """A heading may hold a kicker, a date or a subtitle in an element of its own."""
     pieces = [piece for line in lines for piece in (*layout.lines[line].pieces, (" ", 0))][:-1][:_LONGEST]
     texts = [text for text, _ in pieces]
+    whole = marked = tidy("".join(texts))
     for cut in range(1, len(pieces)):
         before, after = tidy("".join(texts[:cut])), tidy("".join(texts[cut:]))
         if not after or after[0].islower() or not letters(after[:2]) or len(before) < 2:
             continue
-        if letters(after) in keys or (_is_set_apart(layout, pieces[cut - 1][1]) and len(after) > len(before)):
+        if letters(after) in keys:
             return after
-        if letters(before) in keys and letters(before + after) not in keys:
+        if letters(before) in keys and letters(whole) not in keys:
             return before
-    return tidy("".join(texts))
+        if marked == whole and _is_set_apart(layout, pieces[cut - 1][1]) and len(after) > len(before):
+            marked = after
+    return marked
 
 
 def _is_set_apart(layout: Layout, node: int) -> bool:
@@ -104,6 +122,7 @@ class _Site:
     def __init__(self, declared: Declared) -> None:
         labels = split_url(declared.url)[0].removeprefix("www.").split(".")
         self._names = set(map(letters, (*declared.site_names, *labels[:-1], "".join(labels)))) - {""}
+        self._section = plain(declared.meta.get("article:section") or declared.article.get("articleSection"))
 
     def is_named(self, text: str) -> bool:
         """Whether the text is the outlet's name, with little else."""
@@ -117,7 +136,14 @@ class _Site:
 
     def remove_from(self, title: str) -> str:
         """The title without the outlet's name and sections. A bar always sets those apart, but a dash may not."""
-        parts = _SEPARATOR.split(title)
+        prefix, _, rest = title.partition(": ")
+        parts = _SEPARATOR.split(rest if rest and letters(prefix) in self._names else title)
+        # What follows a headline and the outlet's name is a slogan.
+        named = next((at for at in range(2, len(parts), 2) if self.is_named(parts[at])), None)
+        if named and parts[0].count(" ") > 2 and not self.is_named(parts[0]):
+            parts = parts[: named - 1]
+        if len(parts) > 2 and parts[-1] == self._section:
+            parts = parts[:-2]
         start = stop = max(range(0, len(parts), 2), key=lambda at: (not self.is_named(parts[at]), len(parts[at])))
         if self.is_named(parts[start]):
             return ""

@@ -4,15 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 # What a tag does to the text. Plain integers, because the walk tests them for every element.
-_LINK, _STRESS, _MEDIA, _CONTROL, _BLOCK, _CELL, _UNREAD, _UNREAD_IF_SMALL, _SPAN = (1 << bit for bit in range(9))
+_LINK, _STRESS, _MEDIA, _CONTROL, _BLOCK, _CELL, _UNREAD, _UNREAD_IF_SMALL, _DEPENDS = (1 << bit for bit in range(9))
 _TAGS = {
-    _LINK: "a",
     _STRESS: "b em i strong",
     _BLOCK: (
         "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
@@ -20,15 +20,16 @@ _TAGS = {
         "summary table tr ul"
     ),
     _CELL: "td th",
-    _SPAN: "span",
+    _DEPENDS: "a span sup template",
     _MEDIA: "embed img picture",
     _MEDIA | _UNREAD_IF_SMALL: "amp-img audio canvas iframe object video",
     _CONTROL | _UNREAD_IF_SMALL: "button input select textarea",
     _UNREAD_IF_SMALL: "noscript svg",
-    _UNREAD: "annotation noembed noframes rp rt script style template title",
+    _UNREAD: "annotation del noembed noframes rp rt script style title",
 }
 _ROLES: dict[object, int] = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
-_UNSEEN_SPAN = re.compile(r"sr-only|screen-?reader|visually-?hidden|display: ?none|tooltip-?(?:text|content)")
+_UNSEEN_SPAN = re.compile(r"sr-only|screen-?reader|visually-?hidden|tooltip-?(?:text|content)|material-(?:icon|symbol)")
+_HIDDEN = re.compile(r"display: ?none")
 _SET_APART_SPAN = re.compile(r"caption|credit|pull-?quote")
 _WORD_END = re.compile(r"[a-zß-ÿ]{2}[a-zß-ÿ.:!?]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -117,7 +118,7 @@ def lay_out(tree: HtmlElement) -> Layout:
         if event == "start":
             role = _ROLES.get(tag := element.tag, 0)
             if role >= _UNREAD_IF_SMALL:
-                role = _settle(element, role)
+                role = _settle(element, tag, role)
         else:
             role = roles[node]
         if pieces and role & _BLOCK:
@@ -152,14 +153,32 @@ def lay_out(tree: HtmlElement) -> Layout:
     return layout
 
 
-def _settle(element: HtmlElement, role: int) -> int:
+def _settle(element: HtmlElement, tag: object, role: int) -> int:
     """The role of a tag that depends on more than its name."""
-    if role == _SPAN:
-        look = (element.get("class", "") + element.get("style", "")).lower()
-        return _UNREAD if _UNSEEN_SPAN.search(look) else _BLOCK if _SET_APART_SPAN.search(look) else 0
+    if tag == "a":
+        # An anchor that is never closed would make a link of all that follows.
+        return 0 if element.get("href") is None and element.get("name") else _LINK
+    if tag == "span":
+        role = _span_role(element.get("class", "")[:300], element.get("style", "")[:300], element.get("hidden"))
+        return 0 if role and element.get("id") == "more" else role
+    if tag == "sup":
+        return _UNREAD if any(link.get("href", "").startswith("#") for link in element[:1]) else 0
+    if tag == "template":
+        return _BLOCK if element.get("shadowrootmode") else _UNREAD
+    if tag == "button" and (element.tail or "").strip() and next(element.iterancestors()).tag == "p":
+        return 0  # A word of a sentence that opens an explanation.
     # An unclosed button swallows the rest of its page, and a `noscript` may be the only copy of an article.
     holds_paragraphs = len(element) and next(islice(element.iter("p"), 2, None), None) is not None
     return role if holds_paragraphs else role | _UNREAD
+
+
+@lru_cache(maxsize=4096)
+def _span_role(classes: str, style: str, hidden: str | None) -> int:
+    """Hidden text is unread, unless it waits behind a "read more"."""
+    look = f"{classes} {style}".lower()
+    if _UNSEEN_SPAN.search(look) or ((hidden is not None or _HIDDEN.search(look)) and "more" not in look):
+        return _UNREAD
+    return _BLOCK if _SET_APART_SPAN.search(look) else 0
 
 
 def _line(pieces: list[tuple[str, int]], roles: list[int], passed: int) -> Line | None:

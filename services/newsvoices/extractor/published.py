@@ -13,12 +13,15 @@ from newsvoices.extractor.layout import Layout
 
 _PUBLISHED_KEY = re.compile(r"publi(?:sh|cation|c_?at)|pub[-_.]?(?:date|time)|issued|release[-_]?date")
 _DATED_KEY = re.compile(r"(?:^|[.:])date$|creat(?:ed|ion|e_?(?:at|time))|display[-_]?date|ptime")
+_MODIFIED_KEY = re.compile(r"modif|updat")
 _OTHER_KEY = re.compile(r"modif|updat|expir|revis|publisher|video|image")
 _URL_DAY = re.compile(
     r"(?<![\da-f])((?:19|20)\d\d)(?:[-_/]([01]?\d)[-_/]([0-3]?\d)(?=[/_.]|-\D|$)|/?([01]\d)/?([0-3]\d)(?![\da-f]))"
 )
+_URL_WRITTEN_DAY = re.compile(r"/(20\d\d/[a-z]{3}/[0-3]\d|[0-3]\d-[01]\d-20\d\d)/")
 _SCRIPT_STAMP = re.compile(r"""ublish(?:ed)?_?(?:[aA]t|[dD]ate|[tT]ime)?\\?["']\s*:\s*\\?["'](\d{4}-[^"'\\]{5,30})""")
 _DAY = dt.timedelta(days=1)
+_LONGEST_DRAFT = 14 * _DAY
 _ZONE_HOURS = (-10, 13)
 """The offsets from UTC between which nearly all publishers live."""
 
@@ -37,25 +40,39 @@ def find_published(
     """Takes the best evidence that the page has. `zone` is the outlet's, if the user gave it."""
     shown = datelines.dates()
     updates = {date.readings for date in shown if date.is_update}
-    first_shown = [date for date in shown if date.readings not in updates]
+    first_shown = [date for date in shown if date.readings not in updates or (date.is_first and not date.is_update)]
     in_url = [stamp.date() for stamp in _stamps(reader, _url_values(declared))]
     stamps = _stamps(reader, _declared_values(declared))
     # Systems also stamp a page when it is drafted, moved or copied, so a plain dateline outranks a lone stamp.
-    if stamps and first_shown and first_shown[0].is_sure and not _is_confirmed(stamps[0], shown, in_url):
-        stamps = []
+    if stamps and first_shown and _outranks(first_shown[0], stamps[0], _stamps(reader, _modified_values(declared))):
+        stamps = stamps if _is_confirmed(stamps[0], shown, in_url) else []
     if not stamps and first_shown:
-        stamps = [first_shown[0].stamp or _midnight(first_shown[0], in_url)]
+        plain_days = [date.readings[0] for date in shown if len(date.readings) == 1]
+        stamps = [_stamp_of(first_shown[0], in_url + plain_days)]
     stamps = stamps or _stamps(reader, map(str, in_url)) or _stamps(reader, _script_values(layout))
     if stamps:
         stamps += (date.stamp for date in first_shown[:1] if date.stamp)
         return _localise(
             stamps, [day for date in first_shown if not date.stamp for day in date.readings] + in_url, zone
         )
-    return Published(datelines.relative_day(zone) or (shown[0].readings[0] if shown else None))
+    called_updates = {date.readings for date in shown if date.says_update}
+    last_resorts = datelines.distant_dates() or [date for date in shown if date.readings not in called_updates]
+    return Published(datelines.relative_day(zone) or (last_resorts[0].readings[0] if last_resorts else None))
 
 
 def _stamps(reader: DateReader, values: Iterable[object]) -> list[dt.datetime]:
-    return [stamp for value in values if value and (stamp := reader.stamp(plain(value)))]
+    return [
+        stamp
+        for value in values
+        if value and (stamp := reader.stamp(str(value) if isinstance(value, int) else plain(value)))
+    ]
+
+
+def _outranks(dateline: Dateline, stamp: dt.datetime, modified: list[dt.datetime]) -> bool:
+    """A dateline long after the stamp, on the day of the last change, is an update without its label."""
+    day = dateline.readings[0]
+    is_update = day - stamp.date() > _LONGEST_DRAFT and any(abs(change.date() - day) <= _DAY for change in modified)
+    return dateline.is_sure and (dateline.is_first or not is_update)
 
 
 def _is_confirmed(stamp: dt.datetime, shown: list[Dateline], in_url: list[dt.date]) -> bool:
@@ -64,9 +81,10 @@ def _is_confirmed(stamp: dt.datetime, shown: list[Dateline], in_url: list[dt.dat
     return any(abs(day - stamp.date()) <= slack for day in (*in_url, *(day for date in shown for day in date.readings)))
 
 
-def _midnight(dateline: Dateline, in_url: list[dt.date]) -> dt.datetime:
-    day = next((day for day in dateline.readings if day in in_url), dateline.readings[0])
-    return dt.datetime.combine(day, dt.time())
+def _stamp_of(dateline: Dateline, others: list[dt.date]) -> dt.datetime:
+    """The page's other dates settle one such as 03/04/2025."""
+    day = next((day for day in dateline.readings if day in others), dateline.readings[0])
+    return dateline.stamp or dt.datetime.combine(day, dt.time())
 
 
 def _declared_values(declared: Declared) -> Iterator[object]:
@@ -79,10 +97,17 @@ def _declared_values(declared: Declared) -> Iterator[object]:
     yield from (value for key, value in tags.items() if _DATED_KEY.search(key))
 
 
+def _modified_values(declared: Declared) -> Iterator[object]:
+    yield from (node.get("dateModified") for node in (declared.article, declared.web_page))
+    yield from (value for key, value in declared.meta.items() if _MODIFIED_KEY.search(key))
+
+
 def _url_values(declared: Declared) -> Iterator[str]:
     for url in (declared.url, declared.canonical_url):
         if match := _URL_DAY.search(split_url(url)[1]):
             yield "-".join(filter(None, match.groups()))
+        elif match := _URL_WRITTEN_DAY.search(split_url(url)[1]):
+            yield " ".join(reversed(match[1].split("/")))
 
 
 def _script_values(layout: Layout) -> list[str]:

@@ -11,6 +11,8 @@ _ASIDE_NAME = re.compile(
     r"(?<![a-z])(?:related(?![-_]?(?:to|wrap))|relacionad|teaser-?(?:box|list|item)|newsletter|promo(?![a-z])"
     r"|(?<!has-)(?<!with-)caption|(?:photo|image)-?credit|author-?(?:bio|box)|byline|read-?also|advertisement)"
 )
+_LEFTOVER = re.compile(r"(?:copyright )?(?:©|\(c\) 20\d\d)|copyright 20\d\d|\[[a-z_]+ [a-z_]+=[^\]]*\]$")
+"""A copyright line, or an editor's shortcode that was never expanded."""
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden")
 _LONGEST_NOTICE = 250
 _LONGEST_STAMP = 90
@@ -40,7 +42,7 @@ def _is_notice(layout: Layout, at: int, phrases: Phrases) -> bool:
     if line.size > _LONGEST_NOTICE:
         return False
     text = line.text.lower()
-    return bool(phrases.labels.match(text) or phrases.pointers.match(text))
+    return bool(phrases.labels.match(text) or phrases.pointers.match(text) or _LEFTOVER.match(text))
 
 
 def _is_stamp(layout: Layout, at: int, phrases: Phrases) -> bool:

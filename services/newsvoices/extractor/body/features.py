@@ -223,5 +223,7 @@ def _words(text: str) -> Tokens:
 
 
 def _encode(bags: Sequence[Tokens], vocabulary: Mapping[str, int]) -> Array:
-    padding = [0] * TOKENS
-    return np.array([([vocabulary[t] for t in bag if t in vocabulary] + padding)[:TOKENS] for bag in bags], np.int64)
+    padding, codes = [0] * TOKENS, []
+    for bag in bags:
+        codes += [*filter(None, map(vocabulary.get, bag)), *padding][:TOKENS]
+    return np.array(codes, np.int64).reshape(-1, TOKENS)

@@ -37,9 +37,17 @@ class BodyModel:
         lines = sorted([*lines, *(at for at in gaps if layout.is_heading(at) and not layout.lines[at].linked)])
         below = [at for at in lines if at >= headline.stop]
         if layout.size(below) < _LEAST_BELOW_HEADLINE:
-            return [at for at in lines if at not in headline]
+            return [at for at in lines if at not in headline] or _sentences_of_article(layout, headline)
         between = range(headline.stop, below[0])[:_LEAD_REACH] if headline else ()
         return [*(at for at in between if _is_lead(layout, at)), *below]
+
+
+def _sentences_of_article(layout: Layout, headline: range) -> list[int]:
+    """For a page on which misleading names hide every line from the model."""
+    articles = (node for at in headline[:1] for node in layout.ancestors(at, 6) if layout.tags[node] == "article")
+    stop = next((layout.stops[node] for node in articles), 0)
+    lines = ((at, layout.lines[at]) for at in range(headline.stop, stop))
+    return [at for at, line in lines if line.size > 40 and line.linked < 0.5 and ends_sentence(line.text)]
 
 
 def _is_lead(layout: Layout, at: int) -> bool:
