@@ -1,6 +1,8 @@
 """Encodings, languages, and bytes that are no sound page."""
 
 import random
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -27,6 +29,17 @@ SENTENCES = {
 @pytest.mark.parametrize(("lang", "sentence"), SENTENCES.items(), ids=SENTENCES)
 def test_language_of_one_sentence_is_found(lang, sentence):
     assert detect_language(sentence) == lang
+
+
+@pytest.mark.parametrize(("lang", "sentence"), SENTENCES.items(), ids=SENTENCES)
+@pytest.mark.parametrize("stray", ["", "\x00\x85", "\ud800"], ids=["clean", "control", "surrogate"])
+def test_language_of_a_long_text_is_found(lang, sentence, stray):
+    assert detect_language(f"{sentence}{stray} " * 8) == lang
+
+
+def test_ordinary_article_does_not_load_the_large_language_model():
+    code = f"import sys, newsvoices.detection as d; print(d.detect_language({TEXT!r}), 'py3langid' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["en", "False"]
 
 
 def test_long_text_is_judged_by_more_than_its_start():
