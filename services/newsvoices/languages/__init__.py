@@ -6,26 +6,19 @@ from pathlib import Path
 from typing import Any
 
 _FOLDER = Path(__file__).parent
-
-
-@cache
-def _files() -> dict[str, list[Path]]:
-    files: dict[str, list[Path]] = {}
-    for path in sorted(_FOLDER.glob("*.toml")):
-        files.setdefault(path.name.partition(".")[0], []).append(path)
-    return files
+CODES = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
 
 
 @cache
 def _read(code: str) -> dict[str, Any]:
-    return tomllib.loads("\n".join(path.read_text("utf-8") for path in _files()[code]))
+    return tomllib.loads((_FOLDER / f"{code}.toml").read_text("utf-8"))
 
 
 def table(code: str | None, name: str) -> dict[str, Any]:
     """One table of a language's file; empty when there is no such language or table."""
-    return dict(_read(code).get(name, {})) if code in _files() else {}
+    return dict(_read(code).get(name, {})) if code in CODES else {}
 
 
 def tables(name: str) -> dict[str, dict[str, Any]]:
     """The table of that name from every language that has it, by ISO 639-1 code."""
-    return {code: found for code in _files() if (found := table(code, name))}
+    return {code: found for code in CODES if (found := table(code, name))}
