@@ -1,5 +1,13 @@
+import datetime as dt
+import random
+from collections import defaultdict
+from itertools import pairwise
+
 import pytest
 
+from newsvoices.crawler.lists import Source
+from newsvoices.crawler.sources import add_feeds
+from newsvoices.indicators.periods import PERIODS
 from newsvoices.indicators.queries import Selection, TokenNeeded
 from newsvoices.indicators.report import compare
 from tests.support.articles import filler, tagged
@@ -67,3 +75,42 @@ def test_coverage_does_not_tell_that_a_single_article_quotes_nobody(write, ask, 
     assert ask(rule="no_women", by=by).coverage == {"quotes_nobody": 1}
     report = ask(trusted=False, rule="no_women", by=by)
     assert (report.rows, report.coverage) == ([], {})
+
+
+def test_filter_does_not_open_the_row_that_covers_a_small_one(fill, ask):
+    fill((30, {"outlet": "A"}), (12, {"outlet": "B"}), (1, {"outlet": "C"}))
+    assert [len(ask(trusted=False, outlet=outlet).rows) for outlet in "ABC"] == [1, 0, 0]
+
+
+def test_small_outlet_cannot_be_had_from_its_group_minus_another(engine, fill, ask):
+    fill((30, {"outlet": "A"}), (1, {"outlet": "B"}), (12, {"outlet": "C"}), (20, {"outlet": "D"}))
+    add_feeds(engine, [Source(f"https://{outlet}.example/rss", outlet=outlet, group="G") for outlet in "AB"])
+    assert ask(trusted=False, group="G").rows[0].articles == 31
+    assert ask(trusted=False, outlet="A").rows == []
+    assert [row.outlet for row in ask(trusted=False, by="outlet").rows] == ["C", "D"]
+
+
+def test_range_that_ends_one_article_after_a_month_is_withheld(fill, ask):
+    fill((20, {"day": "2025-03-31"}), (1, {"day": "2025-04-01"}), (20, {"day": "2025-04-20"}))
+    assert ask(trusted=False, until="2025-03-31").rows[0].articles == 20
+    assert ask(trusted=False, until="2025-04-01").rows == []
+    assert ask(trusted=False, by="month").rows == ask(by="month").rows
+
+
+@pytest.mark.parametrize("by", [[], ["outlet"]])
+def test_open_periods_start_and_end_ten_articles_apart(write, ask, by):
+    """So no sum or difference of them, however many, leaves fewer."""
+    draw, days = random.Random(1), [dt.date(2025, 3, 10) + dt.timedelta(n) for n in range(42)]
+    articles = [(draw.choice("AB"), draw.choice(days)) for _ in range(260)]
+    write(*(tagged(n, "FM", outlet=outlet, day=day) for n, (outlet, day) in enumerate(articles)))
+    spans = [(row, row.start, row.end) for unit in PERIODS for row in ask(trusted=False, by=[*by, unit]).rows]
+    assert {row.month for row, _, _ in spans} >= {"2025-03", "2025-04"}
+    assert len({row.week for row, _, _ in spans} - {None}) >= 4
+    for day in days:
+        spans += [(row, days[0], day) for row in ask(trusted=False, by=by, until=day).rows]
+        spans += [(row, day, days[-1]) for row in ask(trusted=False, by=by, since=day).rows]
+    cuts = defaultdict(set)
+    for row, start, end in spans:
+        series = [day for outlet, day in articles if row.outlet in (None, outlet)]
+        cuts[row.outlet] |= {sum(day < start for day in series), sum(day <= end for day in series)}
+    assert min(later - earlier for own in cuts.values() for earlier, later in pairwise(sorted(own))) >= 10

@@ -113,7 +113,8 @@ def _admit(selection: Selection, trusted: bool) -> None:
 
 
 def _report(connection: sa.Connection, selected: Selected, query: Query, trusted: bool) -> Report:
-    axes = [selected.axis(dimension) for dimension in query.by]
+    named: list[Dimension] = ["language" if dimension == "lang" else dimension for dimension in query.by]
+    axes = [selected.axis(dimension) for dimension in named]
     counted = selected.counted(axes)
     # An outlet gets a row even when none of its pages could be counted.
     grouping = Grouping(axes, np.flatnonzero(selected.pages) if {*query.by} <= {"outlet", "group"} else counted)
@@ -122,7 +123,9 @@ def _report(connection: sa.Connection, selected: Selected, query: Query, trusted
     sums = reduce(
         np.add, (_sums(selected, grouping, part) for part in np.array_split(counted, len(counted) // _STRIDE + 1))
     )
-    hidden = np.zeros(len(grouping), bool) if trusted else privacy.withheld(selected, grouping, counted, sums[0])
+    hidden = np.zeros(len(grouping), bool)
+    if not trusted:
+        hidden = privacy.withheld(selected, dict(zip(named, axes, strict=True)), grouping, counted, sums[0])
     left_out, failures = coverage.left_out(selected, grouping, counted)
     gaps = coverage.Gaps(connection, selected)
     rows = []

@@ -76,7 +76,6 @@ class Selected:
     def _labelled(self, name: str) -> tuple[NDArray[np.int32], list[str]]:
         if name == "group":
             return self.summary["outlet"], [self.groups.get(label, UNKNOWN) for label in self.summary.labels("outlet")]
-        name = "language" if name == "lang" else name
         return self.summary[name], self.summary.labels(name)
 
     def _among(self, name: str, values: Collection[str]) -> Mask:
@@ -88,9 +87,9 @@ class Selected:
         mask[numbers - self.summary.first] = True
         return mask
 
-    def passing(self, mask: Mask, without: str | None = None) -> Mask:
+    def passing(self, mask: Mask, without: Collection[str] = ()) -> Mask:
         """Those of the mask that pass the filters."""
-        return reduce(np.logical_and, (passed for name, passed in self.filters.items() if name != without), mask)
+        return reduce(np.logical_and, (passed for name, passed in self.filters.items() if name not in without), mask)
 
     @cached_property
     def pages(self) -> Mask:
