@@ -4,13 +4,14 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from newsvoices.errors import UsageError
 from newsvoices.indicators import evidence, report
 from newsvoices.indicators.answers import ArticleEvidence, ArticleRow, Comparison, MostQuoted, QuoteRow, Report
 from newsvoices.indicators.method import method_paragraph
-from newsvoices.indicators.queries import Query, Rule, Selection, parse
+from newsvoices.indicators.queries import Query, Rule, parse
+from newsvoices.indicators.spelling import check_filters
 from newsvoices.schemas.articles import Voices
 from newsvoices.settings import Settings
 from newsvoices.store.database import open_store
@@ -68,7 +69,7 @@ class Store:
     """The figures and evidence in a SQLite file or a PostgreSQL database. A bad question raises `UsageError`."""
 
     def __init__(self, db: str | Path | None = None) -> None:
-        self._engine = open_store(db or Settings().db)
+        self._engine = open_store(db or Settings().db, create=False)
 
     def __enter__(self) -> Self:
         return self
@@ -82,12 +83,12 @@ class Store:
 
     def report(self, rule: Rule = "sources", by: str | Sequence[str] = (), **filters: Unpack[Filters]) -> Report:
         """What `newsvoices report` prints."""
-        return report.report(self._engine, parse(Query, rule=rule, by=by, **filters), trusted=True)
+        return report.report(self._engine, self._query(rule=rule, by=by, **filters), trusted=True)
 
     def compare(self, first: Filters, second: Filters, rule: Rule = "sources") -> Comparison:
         """The share of women in the second selection minus that in the first."""
-        one, other = (parse(Query, rule=rule, **side) for side in (first, second))
-        return report.compare(self._engine, one, other, rule, trusted=True)
+        one, other = (self._query(rule=rule, **side) for side in (first, second))
+        return report.compare(self._engine, one, other, one.rule, trusted=True)
 
     def method(self, rule: Rule = "sources", by: str | Sequence[str] = (), **filters: Unpack[Filters]) -> str:
         """The paragraph that describes that report in a paper."""
@@ -95,12 +96,12 @@ class Store:
 
     def articles(self, rule: Rule = "sources", **filters: Unpack[Filters]) -> Iterator[ArticleRow]:
         """The articles that count, streamed in order of arrival."""
-        query = parse(Query, rule=rule, **filters)
+        query = self._query(rule=rule, **filters)
         return (row for row, _ in evidence.stream(self._engine, query, query.rule))
 
     def quotes(self, **filters: Unpack[Filters]) -> Iterator[QuoteRow]:
         """The quotes in those articles."""
-        found = evidence.stream(self._engine, parse(Selection, **filters), "sources")
+        found = evidence.stream(self._engine, self._query(**filters), "sources")
         return (quote for _, event in found for quote in evidence.quote_rows(event))
 
     def article(self, article: str) -> ArticleEvidence:
@@ -109,4 +110,9 @@ class Store:
 
     def most_quoted(self, limit: int = 20, **filters: Unpack[Filters]) -> MostQuoted:
         """The people whom most articles quote."""
-        return evidence.most_quoted(self._engine, parse(Selection, **filters), limit)
+        return evidence.most_quoted(self._engine, self._query(**filters), limit)
+
+    def _query(self, **given: Any) -> Query:
+        query = parse(Query, **given)
+        check_filters(self._engine, query)
+        return query

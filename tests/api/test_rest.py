@@ -5,6 +5,7 @@ import json
 import pytest
 
 from newsvoices.api.app import MAX_BODY_BYTES, openapi_document
+from newsvoices.library import Store
 from tests.support.site import LONE
 
 DRAFT = "The bridge will open in May.\n“We are ready for the traffic,” said Helen Marsh, the chief engineer."
@@ -14,9 +15,13 @@ def women(site):
     return site.editor.get("/api/v1/indicators").json()["rows"][0]["women"]
 
 
-def test_indicators_are_the_json_of_the_report_command(site, store_url, cli):
+def test_command_line_python_and_rest_give_the_same_figures(site, store_url, cli):
     printed = cli("report", "--db", store_url, "--by", "outlet,week", "--rule", "quotes", "--format", "json")
     assert site.editor.get("/api/v1/indicators?by=outlet,week&rule=quotes").json() == json.loads(printed.stdout)
+    with Store(store_url) as store:
+        assert store.report("quotes", "outlet,week").model_dump(mode="json") == json.loads(printed.stdout)
+        compared = store.compare({"until": "2025-W10"}, {"since": "2025-W11"}).model_dump(mode="json")
+    assert site.editor.get("/api/v1/comparison?since=2025-W11&base_until=2025-W10").json() == compared
 
 
 def test_figures_come_as_csv_which_a_browser_saves_for_excel(shared):
@@ -92,10 +97,14 @@ def test_a_draft_is_tagged_with_the_corrections_that_hold_everywhere_and_is_not_
     [
         ("indicators?since=yesterday", 422, "since: not a day; write it as 2025-03-31"),
         ("indicators?since=2025-03-02&until=2025-03-01", 422, "since (2025-03-02) is after until"),
+        ("indicators?outlet=Harbor+Post", 422, "did you mean 'Harbour Post'?"),
+        ("comparison?base_since=1700000000", 422, "base_since: not a day"),
+        ("comparison?section=sport", 422, "nothing to compare with"),
+        ("indicators?format=xlsx", 422, "format: should be 'json', 'csv' or 'jsonl'"),
         ("indicators?outlets=x", 422, "outlets: no such parameter"),
-        ("indicators?by=reporter", 422, "by: Input should be 'outlet'"),
+        ("indicators?by=reporter", 422, "by: should be 'outlet'"),
         ("comparison?since=0001-01-01&until=2025-01-01", 422, "give base_since"),
-        ("articles?limit=501", 422, "limit: Input should be less than or equal to 500"),
+        ("articles?limit=501", 422, "limit: should be less than or equal to 500"),
         ("audits/7", 404, "there is no audit 7"),
     ],
 )

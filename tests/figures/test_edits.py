@@ -104,9 +104,11 @@ def test_name_that_is_no_person_leaves_every_count_and_others_keep_their_quotes(
 
 def test_mistyped_correction_is_refused_and_not_stored(engine, write, edit):
     write(tagged(1, "F"))
-    for name, scope in (("Anna Ruiz", {}), ("Ana Ruiz", {"outlet": "Harbor"}), ("Ana Ruiz", {"article_id": "7"})):
+    for name, scope in (("Anna Ruiz", {}), ("Ana Ruiz", {"article_id": "7"})):
         with pytest.raises(NotFound, match="nobody is named"):
             edit("gender", name, gender="M", **scope)
+    with pytest.raises(UsageError, match="no outlet 'Harbor'"):
+        edit("gender", "Ana Ruiz", gender="M", outlet="Harbor")
     for missing in (1, 10**30):
         with pytest.raises(NotFound):
             undo(engine, missing)

@@ -63,9 +63,55 @@ def test_compare_takes_outlets_periods_and_filters(run, store_url):
     ]
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ("--since", "2025-02", "--until", "February 2025", "--rule", "Sources", "--stories", "COPIES"),
+        ("--since", "1 Feb 2025", "--until", "28/02/2025", "--language", "English"),
+        ("--since", "2025/2/1", "--until", "2025-w09", "--outlet", "a", "--outlet", "b"),
+    ],
+)
+def test_options_may_be_typed_as_people_write_them(run, typed):
+    assert run("report", *typed, "--format", "CSV") == run(
+        "report", "--since", "2025-02-01", "--until", "2025-02-28", "--format", "csv"
+    )
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (("report", "--since", "03/04/2025"), "day/month or month/day"),
+        (("report", "--outlet", "A", "--outlet", "Z"), "no outlet 'Z' .found: A, B"),
+        (("report", "--section", "Sports"), "did you mean 'sport'"),
+        (("compare", "A", "Z"), "no outlet 'Z'"),
+        (("compare", "A", "B", "--outlet", "A"), "both choose the outlet"),
+        (("correct", "gender", "Jon Arana", ""), "gender is empty"),
+        (("export", "figures", "-o", "figures.xlsx"), "only CSV and JSON Lines"),
+    ],
+)
+def test_call_that_would_mislead_is_refused(run, args, cause):
+    with pytest.raises(UsageError, match=cause):
+        run(*args)
+
+
+def test_days_of_a_comparison_narrow_the_periods_of_its_sides(run):
+    printed = json.loads(run("compare", "2025", "outlet=A;outlet=B", "--since", "2025-02", "--format", "json"))
+    assert (printed["first"]["articles"], printed["second"]["articles"]) == (16, 16)
+
+
+def test_export_replaces_a_file_only_when_told_to(run, tmp_path):
+    path = tmp_path / "articles.csv"
+    path.write_text("the only copy")
+    with pytest.raises(UsageError, match="--overwrite"):
+        run("export", "articles", "-o", path)
+    assert path.read_text() == "the only copy"
+    run("export", "articles", "-o", path, "--overwrite")
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfarticle_id,")
+
+
 def test_editor_finds_a_quote_corrects_it_and_undoes_that(run):
     assert "Jon Arana (M, pronoun): We will open" in run("quotes", "--outlet", "B", "--limit", 1)
-    run("correct", "gender", "Jon Arana", "f", "--outlet", "B")
+    run("correct", "gender", "Jon Arana", "Female", "--outlet", "b")
     assert table(run("report", "--format", "csv"))[0]["women"] == "24"
     run("correct", "undo", 1)
     assert "Jon Arana has gender F at B" in run("correct", "history")

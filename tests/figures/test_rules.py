@@ -243,7 +243,7 @@ def test_most_quoted_people_hold_their_share_of_all_sources(engine, write):
         ({"rule": "votes"}, "rule 'votes'.*'sources'"),
         ({"by": "colour"}, "by 'colour'.*'outlet'"),
         ({"since": "03/04/2025"}, "write it as 2025-03-31"),
-        ({"since": "2025"}, "write it as 2025-03-31"),
+        ({"since": "25-03-31"}, "write it as 2025-03-31"),
         ({"until": "1728000000"}, "write it as 2025-03-31"),
         ({"since": "2025-02-01", "until": "2025-01-01"}, "is after until"),
         ({"headline": "?!"}, "holds no word"),

@@ -10,6 +10,7 @@ from newsvoices.indicators.answers import CorrectionRecord, NotFound
 from newsvoices.indicators.corrections import RECORDS, Corrections, record
 from newsvoices.indicators.counting import key, words
 from newsvoices.indicators.queries import Correction
+from newsvoices.indicators.spelling import stored_spelling
 from newsvoices.store.results import number_of, writing
 from newsvoices.store.tables.results import appearances, articles, corrections, erased_people, undone_corrections
 
@@ -21,6 +22,9 @@ def correct(engine: sa.Engine, correction: Correction) -> CorrectionRecord:
             number = number_of(connection, correction.article_id)
             article_id = connection.scalar(sa.select(articles.c.article_id).where(articles.c.number == number))
             correction = correction.model_copy(update={"article_id": article_id or correction.article_id})
+        if correction.outlet:
+            outlet = stored_spelling(connection, "outlet", correction.outlet)
+            correction = correction.model_copy(update={"outlet": outlet})
         _check(connection, correction)
         insert = corrections.insert().values(made_at=dt.datetime.now(dt.UTC), **correction.model_dump())
         correction_id = connection.execute(insert.returning(corrections.c.id)).scalar_one()
@@ -56,8 +60,8 @@ def _find(connection: sa.Connection, correction_id: int) -> CorrectionRecord:
 def _check(connection: sa.Connection, correction: Correction) -> None:
     name, into = correction.name, correction.into
     if not _articles_with(connection, {key(name)}, correction):
-        scope = correction.article_id or correction.outlet
-        raise NotFound(f"nobody is named {name!r} in {scope or 'the store'}; spell both as `newsvoices quotes` does")
+        scope = correction.article_id or correction.outlet or "the store"
+        raise NotFound(f"nobody is named {name!r} in {scope}; spell the name as `newsvoices quotes` does")
     if into is None:
         return
     if not words(into) or connection.scalar(erased_people.select().where(erased_people.c.person == key(into))):

@@ -4,17 +4,30 @@ import datetime as dt
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Path
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from newsvoices.errors import UsageError
 from newsvoices.indicators.audits import LARGEST_SAMPLE
-from newsvoices.indicators.queries import Paging, Query, Request, Rule, Selection, Text, parse
+from newsvoices.indicators.queries import (
+    Bylines,
+    Counted,
+    FirstDay,
+    Keyword,
+    Languages,
+    LastDay,
+    Names,
+    Paging,
+    Query,
+    Request,
+    Sections,
+    Selection,
+    Text,
+    parse,
+)
 
 Number = Annotated[int, Path(ge=1, lt=2**31)]
 ArticleId = Annotated[str, Path(pattern=r"^[0-9a-f]{1,64}$")]
 FileFormat = Literal["csv", "jsonl"]
-Names = Annotated[tuple[Text, ...], Field(max_length=200)]
-Day = Annotated[dt.date | None, BeforeValidator(lambda given: given or None)]
 
 Narrower = TypeVar("Narrower", bound=BaseModel)
 
@@ -24,17 +37,10 @@ def narrow(kind: type[Narrower], params: BaseModel, **changes: Any) -> Narrower:
     return kind(**{name: value for name, value in params if name in kind.model_fields} | changes)
 
 
-class Counted(Selection):
-    """A rule over a selection of articles."""
-
-    rule: Rule = "sources"
-    """What is counted."""
-
-
 class ReportParams(Query):
     """The options of `newsvoices report`."""
 
-    format: Literal["json"] | FileFormat = "json"
+    format: Annotated[Literal["json", FileFormat], Keyword] = "json"
     """`csv` and `jsonl` give the rows as a file."""
 
 
@@ -53,11 +59,11 @@ class Baseline(Counted):
 
     base_outlet: Names = ()
     base_group: Names = ()
-    base_language: Names = ()
-    base_section: Names = ()
-    base_byline: Names = ()
-    base_since: Day = None
-    base_until: Day = None
+    base_language: Languages = ()
+    base_section: Sections = ()
+    base_byline: Bylines = ()
+    base_since: FirstDay = None
+    base_until: LastDay = None
 
     def baseline(self) -> Selection:
         """Without a `base_` filter, it is the same selection over as many months or days just before."""

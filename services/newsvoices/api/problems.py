@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from newsvoices.api.dashboard.render import render
 from newsvoices.errors import UsageError
 from newsvoices.indicators.answers import NotFound
-from newsvoices.indicators.queries import TokenNeeded
+from newsvoices.indicators.queries import TokenNeeded, cause_of
 
 log = structlog.get_logger(__name__)
 
@@ -64,12 +64,8 @@ def handle_problems(app: FastAPI) -> None:
 
 def _describe(fault: Mapping[str, Any]) -> str:
     source, *place = fault["loc"]
-    cause: str = fault["msg"].removeprefix("Value error, ")
-    if fault["type"].startswith("date"):
-        cause = "not a day; write it as 2025-03-31"
-    elif fault["type"] == "extra_forbidden":
-        cause = "no such parameter"
-    return f"{'.'.join(part for part in place if isinstance(part, str)) or source}: {cause}"
+    name = ".".join(part for part in place if isinstance(part, str))
+    return f"{name or source}: {cause_of(fault)}".removeprefix("query: ")
 
 
 def _refuse(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:

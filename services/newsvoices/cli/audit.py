@@ -1,13 +1,13 @@
 """`audit`: check the tagger on a random sample of your own articles."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from newsvoices.cli.filters import Filters, store, with_filters
 from newsvoices.cli.options import Db
-from newsvoices.cli.tables import Output, percent, print_json, print_table, say, span, write
+from newsvoices.cli.tables import FOR_EXCEL, Format, Output, percent, print_json, print_table, say, span, write
 from newsvoices.errors import UsageError
 
 app = typer.Typer()
@@ -30,7 +30,7 @@ def draw(
     from newsvoices.indicators.queries import Selection, parse
 
     selection = parse(Selection, **filters)
-    drawn = audits.draw(store(db), selection, size, seed)
+    drawn = audits.draw(store(db, selection), selection, size, seed)
     print(f"Audit {drawn.id} has {drawn.size:,} articles (seed {drawn.seed}).")
     print(f"Label them in the dashboard, or run: newsvoices audit sheet {drawn.id} --output sheet.csv")
 
@@ -59,7 +59,7 @@ def sheet(audit_id: Id, output: Output = None, db: Db = None) -> None:
 
     if output and output.exists():
         raise UsageError(f"{output}: exists, and may hold labels; choose another name")
-    write(audit_sheet.sheet(store(db), audit_id).csv(), output, "utf-8-sig")  # Excel needs the byte-order mark.
+    write(audit_sheet.sheet(store(db), audit_id).csv(), output, FOR_EXCEL)
 
 
 @audit.command()
@@ -93,7 +93,7 @@ def load(audit_id: Id, path: Annotated[Path, typer.Argument(help="The labelled s
 @audit.command()
 def result(
     audit_id: Id,
-    format_: Annotated[Literal["table", "json"], typer.Option("--format", help="The form.")] = "table",
+    format_: Format = "table",
     db: Db = None,
 ) -> None:
     """Print precision and recall for women and men, and the corrected share."""
@@ -102,6 +102,9 @@ def result(
     found = audits.result(store(db), audit_id)
     if format_ == "json":
         print_json(found)
+        return
+    if not found.audit.labelled:
+        print(f"No article is labelled yet. Use the dashboard, or: newsvoices audit sheet {audit_id} -o sheet.csv")
         return
     print(f"{found.audit.labelled:,} of {found.audit.size:,} articles are labelled, drawn from {found.articles:,}.\n")
     rows = [

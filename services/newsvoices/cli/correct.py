@@ -36,8 +36,9 @@ def gender(
     db: Db = None,
 ) -> None:
     """Set a person's gender."""
-    given = None if gender.lower() == "unknown" else gender.upper()
-    _correct(db, action="gender", name=name, gender=given, article_id=article, outlet=outlet, note=note)
+    if not gender.strip():
+        raise UsageError("the gender is empty; write F, M, X or unknown")
+    _correct(db, action="gender", name=name, gender=gender, article_id=article, outlet=outlet, note=note)
 
 
 @correct.command()
@@ -123,7 +124,10 @@ def erase_person(name: Name, yes: Yes = False, db: Db = None) -> None:
     from newsvoices.aggregator import erasure
 
     _confirm(yes, "everyone of that name")
-    print(f"Articles that held the name: {erasure.erase_person(store(db), name).articles}.")
+    erased = erasure.erase_person(store(db), name)
+    print(f"Articles that held the name: {erased.articles}.")
+    if not erased.articles:
+        print("Check its spelling. As given, it is kept out of the articles that arrive later.")
 
 
 def _confirm(yes: bool, what: str) -> None:
@@ -158,7 +162,8 @@ def reprocess(
     from newsvoices.runtime.sources import Import
     from newsvoices.store.lock import StoreBusy, hold
 
-    selection, settings, engine = parse(Selection, **filters), load_settings(db=db), store(db)
+    selection, settings = parse(Selection, **filters), load_settings(db=db)
+    engine = store(db, selection)
     if sections_only:
         print(f"Articles that changed section: {reprocess.assign_sections(engine, settings, selection):,}.")
         return

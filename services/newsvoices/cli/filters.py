@@ -12,6 +12,8 @@ from newsvoices.cli.options import load_settings
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
+    from newsvoices.indicators.queries import Selection
+
 Filters = dict[str, Any]
 """Arguments of `Selection`."""
 
@@ -32,8 +34,8 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "language": (_SEVERAL, "CODE", "Only these languages."),
     "section": (_SEVERAL, "NAME", "Only these sections."),
     "byline": (_SEVERAL, "GENDER", "Only bylines of women, men, mixed, other, unknown or none."),
-    "since": (_ONE, "DAY", "The first day of publication, such as 2025-03-01."),
-    "until": (_ONE, "DAY", "The last day of publication."),
+    "since": (_ONE, "DAY", "The first day, week, month or year of publication, such as 2025-03-01."),
+    "until": (_ONE, "DAY", "The last day, week, month or year of publication."),
     "headline": (_ONE, "WORDS", "Only headlines with all these words."),
     "author": (_ONE, "NAME", "Only articles by this person."),
     "source": (_ONE, "NAME", "Only articles that quote this person."),
@@ -60,8 +62,11 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def store(db: str | None) -> "sa.Engine":
-    """The store that `--db` or the environment names."""
+def store(db: str | None, *selections: "Selection") -> "sa.Engine":
+    """The store that `--db` or the environment names. It must know what the selections name."""
+    from newsvoices.indicators.spelling import check_filters
     from newsvoices.store.database import open_store
 
-    return open_store(load_settings(db=db).db)
+    engine = open_store(load_settings(db=db).db, create=False)
+    check_filters(engine, *selections)
+    return engine

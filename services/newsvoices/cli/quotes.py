@@ -1,12 +1,14 @@
 """`quotes` and `export`: what stands behind a figure."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from newsvoices.cli.filters import By, Filters, RuleName, store, with_filters
 from newsvoices.cli.options import Db
-from newsvoices.cli.tables import Output, percent, print_json, print_table, say, write
+from newsvoices.cli.tables import FOR_EXCEL, Format, Output, percent, print_json, print_table, say, write
+from newsvoices.errors import UsageError
 
 app = typer.Typer()
 
@@ -18,18 +20,21 @@ def quotes(
     article: Annotated[str | None, typer.Option(metavar="ID|URL", help="Only this article.")] = None,
     top: Annotated[bool, typer.Option("--top", help="List the most quoted people instead.")] = False,
     limit: Annotated[int, typer.Option(min=1, max=500, help="How many articles, or people.")] = 20,
-    format_: Annotated[Literal["table", "json"], typer.Option("--format", help="The form.")] = "table",
+    format_: Format = "table",
     db: Db = None,
 ) -> None:
     """Print the newest articles of a selection, and each quote with its speaker, their gender and the reason for it."""
     from newsvoices.indicators import evidence
     from newsvoices.indicators.queries import Paging, Query, parse
 
-    query, engine = parse(Query, **filters), store(db)
+    query = parse(Query, **filters)
+    engine = store(db, query)
     if top:
         most = evidence.most_quoted(engine, query, limit)
         if format_ == "json":
             return print_json(most)
+        if not most.people:
+            return print("No article in this selection quotes a named person.")
         rows = [
             (one.name, one.gender or "unknown", one.articles, one.quotes, percent(one.share)) for one in most.people
         ]
@@ -43,6 +48,8 @@ def quotes(
     found = [evidence.article(engine, one) for one in ids]
     if format_ == "json":
         return print_json([one.model_dump(exclude={"text"}) for one in found])
+    if not found:
+        print("No counted article is in this selection.")
     for one in found:
         say(f"{one.day or 'undated'}  {one.outlet}  {one.title or ''}")
         say(f"{one.article_id}  {one.url or ''}")
@@ -58,17 +65,18 @@ def quotes(
 def export(
     what: Annotated[
         Literal["figures", "articles", "quotes", "method"],
-        typer.Argument(help="`method` is the paragraph that describes the figures in a paper."),
+        typer.Argument(case_sensitive=False, help="`method` is the paragraph that describes the figures in a paper."),
     ],
     filters: Filters,
     rule: RuleName = "sources",
     by: By = None,
     format_: Annotated[
         Literal["csv", "jsonl"] | None,
-        typer.Option("--format", help="The form.", show_default="by the file's name, or csv"),
+        typer.Option("--format", case_sensitive=False, help="The form.", show_default="by the file's name, or csv"),
     ] = None,
     audit: Annotated[int | None, typer.Option(metavar="ID", help="For `method`: describe this audit too.")] = None,
     output: Output = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     db: Db = None,
 ) -> None:
     """Write figures, articles or quotes as CSV or JSON Lines, or the paragraph of method."""
@@ -77,14 +85,32 @@ def export(
     from newsvoices.indicators.queries import Query, parse
     from newsvoices.indicators.report import report
 
-    query, engine = parse(Query, rule=rule, by=by, **filters), store(db)
+    if audit is not None and what != "method":
+        raise UsageError("--audit goes with `export method`")
+    if by and what in ("articles", "quotes"):
+        raise UsageError(f"--by groups figures, not {what}")
+    if output and output.is_file() and not overwrite:
+        raise UsageError(f"{output}: exists; choose another name, or add --overwrite")
+    query = parse(Query, rule=rule, by=by, **filters)
+    engine = store(db, query)
     if what == "method":
         checked = None if audit is None else audits.result(engine, audit)
+        if checked and checked.corrected_share is None:
+            raise UsageError(f"audit {audit} has too few labels for a result; see `newsvoices audit result {audit}`")
         write([method_paragraph(report(engine, query, trusted=True), checked), "\n"], output)
         return
     if what == "figures":
         table = exports.figures(report(engine, query, trusted=True))
     else:
         table = exports.articles(engine, query) if what == "articles" else exports.quotes(engine, query)
-    lines = format_ == "jsonl" or (format_ is None and output is not None and output.suffix.lower() == ".jsonl")
-    write(table.jsonl() if lines else table.csv(), output)
+    if (format_ or _format_of(output)) == "jsonl":
+        write(table.jsonl(), output)
+    else:
+        write(table.csv(), output, FOR_EXCEL)
+
+
+def _format_of(output: Path | None) -> str:
+    suffix = output.suffix.lower() if output else ""
+    if suffix not in ("", ".csv", ".txt", ".jsonl", ".ndjson"):
+        raise UsageError(f"{output}: only CSV and JSON Lines are written; end the name in .csv or .jsonl")
+    return "jsonl" if "json" in suffix else "csv"

@@ -1,19 +1,22 @@
 """`report` and `compare`."""
 
 import sys
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from newsvoices.cli.filters import By, Filters, RuleName, store, with_filters
 from newsvoices.cli.options import Db
-from newsvoices.cli.tables import percent, print_json, print_table, say, span, write
-from newsvoices.errors import UsageError
+from newsvoices.cli.tables import Format, percent, print_json, print_table, say, span, write
+from newsvoices.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
     from newsvoices.indicators.answers import Comparison, Report, Row
+    from newsvoices.indicators.queries import Query
     from newsvoices.settings import Settings
 
 app = typer.Typer()
@@ -34,7 +37,9 @@ def report(
     filters: Filters,
     rule: RuleName = "sources",
     by: By = None,
-    format_: Annotated[Literal["table", "csv", "json"], typer.Option("--format", help="The form.")] = "table",
+    format_: Annotated[
+        Literal["table", "csv", "json"], typer.Option("--format", case_sensitive=False, help="The form.")
+    ] = "table",
     db: Db = None,
 ) -> None:
     """Print the share of women, how sure it is, and what it leaves out."""
@@ -42,7 +47,7 @@ def report(
     from newsvoices.indicators.queries import Query, parse
 
     query = parse(Query, rule=rule, by=by, **filters)
-    answer = report.report(store(db), query, trusted=True)
+    answer = report.report(store(db, query), query, trusted=True)
     if not answer.coverage and not any(row.articles for row in answer.rows):
         print("newsvoices: no page of the store is in this selection; check --db and the filters", file=sys.stderr)
     if format_ == "json":
@@ -60,31 +65,39 @@ def compare(
     second: Side,
     filters: Filters,
     rule: RuleName = "sources",
-    by: Annotated[Literal["day", "week", "month", "year"] | None, typer.Option(help="Compare in each period.")] = None,
-    format_: Annotated[Literal["table", "json"], typer.Option("--format", help="The form.")] = "table",
+    by: Annotated[
+        Literal["day", "week", "month", "year"] | None,
+        typer.Option(case_sensitive=False, help="Compare in each period."),
+    ] = None,
+    format_: Format = "table",
     db: Db = None,
 ) -> None:
     """Print the difference in the share of women between two groups or periods. The options apply to both."""
     from newsvoices.indicators import report
     from newsvoices.indicators.queries import Query, parse
 
-    one, other = (parse(Query, rule=rule, **filters | _side(side)) for side in (first, second))
+    one, other = (_side(side, parse(Query, rule=rule, **filters)) for side in (first, second))
+    engine = store(db, one, other)
     if by:
-        answers = report.compare_over_time(store(db), one, other, by, one.rule)
+        answers = report.compare_over_time(engine, one, other, by, one.rule)
     else:
-        answers = [report.compare(store(db), one, other, one.rule, trusted=True)]
+        answers = [report.compare(engine, one, other, one.rule, trusted=True)]
     if format_ == "json":
         print_json(answers if by else answers[0])
-    elif by:
-        rows = [
-            (each.period, percent(each.first.share_women), percent(each.second.share_women), _change(each))
-            for each in answers
-        ]
-        print_table((by, first, second, "second minus first"), rows)
+        return
+    if by:
+        rows = [(each.period, *_share(each.first), *_share(each.second), _change(each)) for each in answers]
+        print_table((by, first, "articles", second, "articles", f"{second} minus {first}"), rows)
     else:
         print_table(("", *_FIGURES), [(first, *_figures(answers[0].first)), (second, *_figures(answers[0].second))])
         print()
         say(f"{second} minus {first}: {_change(answers[0])}")
+    for note in _marks_explained([row for each in answers for row in (each.first, each.second)]):
+        print(note)
+
+
+def _share(row: "Row") -> tuple[str, str]:
+    return f"{_marks(row)} {percent(row.share_women)}", f"{row.articles:,}"
 
 
 def _change(answer: "Comparison") -> str:
@@ -94,18 +107,35 @@ def _change(answer: "Comparison") -> str:
     return f"{100 * answer.difference:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
-def _side(text: str) -> Filters:
-    from newsvoices.indicators.periods import days_of
+def _side(text: str, options: "Query") -> "Query":
+    """One side, within the options' days. An option that the side would override is refused."""
+    from newsvoices.indicators.queries import Query, parse
 
-    if days := days_of(text):
-        return {"since": days[0], "until": days[1]}
+    own = parse(Query, **_side_filters(text)).model_dump(exclude_defaults=True)
+    common = options.model_dump(exclude_defaults=True)
+    for name in own.keys() & common.keys():
+        if name not in ("since", "until"):
+            raise UsageError(f"{text!r} and --{name} both choose the {name}; give only one")
+        own[name] = (max if name == "since" else min)(own[name], common[name])
+    return parse(Query, **common | own)
+
+
+def _side_filters(text: str) -> Filters:
+    from newsvoices.indicators.periods import read_days
+
     if "=" not in text:
-        return {"outlet": text}
-    pairs = [part.partition("=") for part in text.split(";")]
-    filters = {name.strip().lower(): value.strip() for name, _, value in pairs}
-    if not all(filters.values()) or {"rule", "by"} & filters.keys():
-        raise UsageError(f"{text!r}: write each filter as name=value, with ; between them")
-    return filters
+        try:
+            days = read_days(text)
+        except InputError as error:
+            raise UsageError(f"{text!r}: {error}") from None
+        return {"since": days[0], "until": days[1]} if days else {"outlet": text}
+    given = defaultdict(list)
+    for part in filter(str.strip, text.split(";")):
+        name, _, value = (piece.strip() for piece in part.partition("="))
+        if not value or name.lower() in ("rule", "by"):
+            raise UsageError(f"{text!r}: write each filter as name=value, with ; between them")
+        given["language" if name.lower() == "lang" else name.lower()].append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in given.items()}
 
 
 def print_report(engine: "sa.Engine", settings: "Settings") -> None:
@@ -130,8 +160,7 @@ def _print(answer: "Report") -> None:
     ]
     print_table((*by, *_FIGURES[:-1], *posts, ""), rows, texts=len(by))
     notes = [
-        "* A small sample." * any(row.small_sample for row in answer.rows),
-        "! Crawling was interrupted." * any(row.crawl_gap for row in answer.rows),
+        *_marks_explained(answer.rows),
         _listed("Left out", answer.coverage),
         _listed("Failed", answer.failures),
         f"Wire copy: {'every copy counts' if answer.stories == 'copies' else 'each story counts once in a row'}.",
@@ -153,5 +182,19 @@ def _figures(row: "Row") -> tuple[object, ...]:
         span(row.ci_low, row.ci_high),
         span(row.share_low, row.share_high),
         f"{sum(row.coverage.values()):,}",
-        "*" * row.small_sample + "!" * row.crawl_gap,
+        _marks(row),
     )
+
+
+def _marks(row: "Row") -> str:
+    return "*" * row.small_sample + "!" * row.crawl_gap
+
+
+def _marks_explained(rows: Sequence["Row"]) -> list[str]:
+    from newsvoices.indicators.report import SMALL_SAMPLE
+
+    notes = {
+        "*": f"A small sample: fewer than {SMALL_SAMPLE} articles stand behind the share.",
+        "!": "Crawling was interrupted.",
+    }
+    return [f"{mark} {note}" for mark, note in notes.items() if any(mark in _marks(row) for row in rows)]

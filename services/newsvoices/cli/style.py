@@ -12,6 +12,7 @@ import typer
 from newsvoices.cli.filters import store
 from newsvoices.cli.options import Db, Jsonl
 from newsvoices.cli.rows import Row, answer, print_rows, read_rows
+from newsvoices.cli.tables import Format
 from newsvoices.errors import UsageError
 
 if TYPE_CHECKING:
@@ -68,7 +69,8 @@ def train(
     source: Texts,
     folder: Folder,
     method: Annotated[
-        Literal["ngrams", "function-words", "transformer"], typer.Option(help="How texts are compared.")
+        Literal["ngrams", "function-words", "transformer"],
+        typer.Option(case_sensitive=False, help="How texts are compared."),
     ] = "ngrams",
 ) -> None:
     """Learn the authors of a corpus, from its training split if it has splits."""
@@ -121,8 +123,10 @@ def predict(
 def evaluate(
     source: Texts,
     folder: Folder,
-    split: Annotated[Literal["validation", "test"], typer.Option(help="Used if the corpus has splits.")] = "test",
-    format: Annotated[Literal["table", "json"], typer.Option(help="The form of the output.")] = "table",
+    split: Annotated[
+        Literal["validation", "test"], typer.Option(case_sensitive=False, help="Used if the corpus has splits.")
+    ] = "test",
+    format_: Format = "table",
 ) -> None:
     """Measure a model on texts that it has not seen."""
     from newsvoices.style import evaluation
@@ -133,7 +137,7 @@ def evaluate(
     model = StyleModel.load(folder)
     texts, faults = read_corpus(source, Text)
     result = evaluation.evaluate(model, in_split(texts, split))
-    if format == "json":
+    if format_ == "json":
         print(result.model_dump_json())
     else:
         _print_evaluation(result)

@@ -3,13 +3,17 @@
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from newsvoices.errors import UsageError
 from newsvoices.printable import printable
 
+FOR_EXCEL = "utf-8-sig"
+"""Excel knows a file for UTF-8 only by its byte-order mark."""
+
+Format = Annotated[Literal["table", "json"], typer.Option("--format", case_sensitive=False, help="The form.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
 ]

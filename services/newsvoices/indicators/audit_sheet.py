@@ -13,7 +13,7 @@ from newsvoices.indicators import audits
 from newsvoices.indicators.answers import Audit
 from newsvoices.indicators.counting import words
 from newsvoices.indicators.exports import Table
-from newsvoices.indicators.queries import TrueSource, parse
+from newsvoices.indicators.queries import GENDER_WORDS, TrueSource, parse
 from newsvoices.schemas.base import Gender
 
 LARGEST_SHEET = 10_000_000
@@ -21,12 +21,6 @@ LARGEST_SHEET = 10_000_000
 _COLUMNS = ("audit", "item", "url", "title", "name", "tagged", "actual")
 _NEEDED = {"item", "name", "actual"}
 _UNNAMED = "(unnamed)"
-_GENDERS: dict[str, Gender | None] = {
-    **dict.fromkeys(("f", "w", "female", "woman"), "F"),
-    **dict.fromkeys(("m", "male", "man"), "M"),
-    **dict.fromkeys(("x", "other", "non-binary", "nonbinary"), "X"),
-    **dict.fromkeys(("unknown", "u", "?")),
-}
 _NOT_A_SOURCE = {"no", "none", "nobody", "not a source"}
 
 
@@ -59,9 +53,9 @@ def read_sheet(engine: sa.Engine, audit_id: int, content: bytes) -> Audit:
             raise UsageError(f"line {line}: the sheet is that of audit {row['audit']}, not of audit {audit_id}")
         item = _number(row["item"], line) if row["item"] or item is None else item  # An inserted row may lack it.
         answer = row["actual"].lower()
-        if answer in _GENDERS:
+        if answer in GENDER_WORDS:
             name = row["name"].removeprefix("'") if words(row["name"]) != words(_UNNAMED) else None
-            labels.setdefault(item, []).append(_source(name, _GENDERS[answer], line))
+            labels.setdefault(item, []).append(_source(name, GENDER_WORDS[answer], line))
         elif answer in _NOT_A_SOURCE:
             labels.setdefault(item, [])
         elif answer:

@@ -2,11 +2,14 @@
 
 import datetime as dt
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from newsvoices.crawler.spreadsheets import language_code
 from newsvoices.errors import UsageError
+from newsvoices.indicators.periods import read_days
 from newsvoices.schemas.base import Gender
 
 Rule = Literal["sources", "quotes", "words", "mentions", "authors", "fq", "no_women"]
@@ -21,6 +24,12 @@ RULES: dict[Rule, str] = {
     "authors": "Each person in a byline counts once per article.",
     "fq": "The share is the mean over articles of F / (F + M), the sentences that quote a woman and a man.",
     "no_women": "Each article that quotes an individual counts once, by whether it quotes a woman.",
+}
+GENDER_WORDS: dict[str, Gender | None] = {
+    **dict.fromkeys(("f", "w", "female", "woman"), "F"),
+    **dict.fromkeys(("m", "male", "man"), "M"),
+    **dict.fromkeys(("x", "other", "non-binary", "nonbinary"), "X"),
+    **dict.fromkeys(("unknown", "u", "?")),
 }
 
 
@@ -50,19 +59,42 @@ def _keywords(given: Any) -> Any:
     )
 
 
-def _day(given: Any) -> Any:
-    """Pydantic would read digits alone as seconds since 1970."""
-    if not isinstance(given, str):
-        return given
-    try:
-        return dt.date.fromisoformat(given.strip()) if given.strip() else None
-    except ValueError:
-        raise ValueError("not a day; write it as 2025-03-31") from None
+def _keyword(given: Any) -> Any:
+    return re.sub("[ -]", "_", given.strip().lower()) if isinstance(given, str) else given
+
+
+def _language(given: str) -> str:
+    code = language_code(given) or given
+    if code != "unknown" and len(code) > 3:
+        raise ValueError("not a language; write its code, such as en")
+    return code
+
+
+def _gender(given: Any) -> Any:
+    return GENDER_WORDS.get(given.strip().lower(), given.strip() or None) if isinstance(given, str) else given
+
+
+def _day(given: Any, end: int) -> Any:
+    """One end of a day, week, month or year. Pydantic would read digits alone as seconds since 1970."""
+    if given is None or isinstance(given, dt.date):
+        return given.date() if isinstance(given, dt.datetime) else given
+    if not str(given).strip():
+        return None
+    if days := read_days(str(given)):
+        return days[end]
+    raise ValueError("not a day; write it as 2025-03-31")
 
 
 Text = Annotated[str, Field(max_length=300), AfterValidator(_printable)]
 _Values, _Keywords = BeforeValidator(_values), BeforeValidator(_keywords)
 _Optional = BeforeValidator(lambda given: given.strip() or None if isinstance(given, str) else given)
+Keyword = BeforeValidator(_keyword)
+Names = Annotated[tuple[Text, ...], Field(max_length=200), _Values]
+Sections = Annotated[tuple[Text, ...], Field(max_length=200), _Keywords]
+Languages = Annotated[tuple[Annotated[Text, AfterValidator(_language)], ...], Field(max_length=200), _Keywords]
+Bylines = Annotated[tuple[Byline, ...], _Keywords]
+FirstDay = Annotated[dt.date | None, BeforeValidator(lambda given: _day(given, 0))]
+LastDay = Annotated[dt.date | None, BeforeValidator(lambda given: _day(given, 1))]
 
 
 class Request(BaseModel):
@@ -74,27 +106,27 @@ class Request(BaseModel):
 class Selection(Request):
     """Which articles. An article must pass every filter, by any one of that filter's values."""
 
-    outlet: Annotated[tuple[Text, ...], _Values] = Field((), max_length=200)
+    outlet: Names = ()
     """Names of outlets."""
-    group: Annotated[tuple[Text, ...], _Values] = Field((), max_length=200)
+    group: Names = ()
     """Groups of outlets, as given with their feeds."""
-    language: Annotated[tuple[Text, ...], _Keywords] = Field((), max_length=200)
+    language: Languages = ()
     """ISO 639-1 codes."""
-    section: Annotated[tuple[Text, ...], _Keywords] = Field((), max_length=200)
+    section: Sections = ()
     """Sections of the common list."""
-    byline: Annotated[tuple[Byline, ...], _Keywords] = ()
+    byline: Bylines = ()
     """The gender of the people in the byline; `none` when it names no person."""
-    since: Annotated[dt.date | None, BeforeValidator(_day)] = None
-    """The first day of publication."""
-    until: Annotated[dt.date | None, BeforeValidator(_day)] = None
-    """The last day of publication."""
+    since: FirstDay = None
+    """The first day of publication. A week, month or year stands for its first day."""
+    until: LastDay = None
+    """The last day of publication. A week, month or year stands for its last day."""
     headline: Annotated[Text | None, _Optional] = None
     """Whole words that are all in the headline, whatever their case and accents. Needs a token."""
     author: Annotated[Text | None, _Optional] = None
     """A person in the byline. Needs a token."""
     source: Annotated[Text | None, _Optional] = None
     """A person who is quoted. Needs a token."""
-    stories: Literal["copies", "once"] = "copies"
+    stories: Annotated[Literal["copies", "once"], Keyword] = "copies"
     """Whether every copy of a wire story counts, or one copy in each row."""
 
     @model_validator(mode="after")
@@ -111,11 +143,16 @@ class Selection(Request):
         return bool(self.headline or self.author or self.source)
 
 
-class Query(Selection):
+class Counted(Selection):
+    """A rule over a selection of articles."""
+
+    rule: Annotated[Rule, Keyword] = "sources"
+    """What is counted."""
+
+
+class Query(Counted):
     """A rule over a selection of articles, in groups."""
 
-    rule: Rule = "sources"
-    """What is counted."""
     by: Annotated[tuple[Dimension, ...], _Keywords] = Field((), max_length=3)
     """What the rows are grouped by."""
 
@@ -133,7 +170,7 @@ class Correction(Request):
     action: Literal["gender", "merge", "not_person"]
     name: Text
     """The name as the evidence shows it. Case, accents and punctuation do not matter."""
-    gender: Annotated[Gender | None, _Optional] = None
+    gender: Annotated[Gender | None, BeforeValidator(_gender)] = None
     """For `gender`: the right one, or null for unknown."""
     into: Annotated[Text | None, _Optional] = None
     """For `merge`: the name to keep."""
@@ -158,7 +195,7 @@ class TrueSource(Request):
 
     name: Annotated[Text | None, _Optional] = None
     """Null for an unnamed source."""
-    gender: Annotated[Gender | None, _Optional] = None
+    gender: Annotated[Gender | None, BeforeValidator(_gender)] = None
 
 
 Asked = TypeVar("Asked", bound=Request)
@@ -170,5 +207,12 @@ def parse(kind: type[Asked], **given: Any) -> Asked:
         return kind(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         fault = error.errors()[0]
-        cause = fault["msg"].removeprefix("Value error, ")
-        raise UsageError(f"{fault['loc'][0]} {fault['input']!r}: {cause}" if fault["loc"] else cause) from None
+        place = f"{fault['loc'][0]} {fault['input']!r}: " if fault["loc"] else ""
+        raise UsageError(place + cause_of(fault)) from None
+
+
+def cause_of(fault: Mapping[str, Any]) -> str:
+    """One of Pydantic's faults, in a user's words."""
+    if fault["type"] == "extra_forbidden":
+        return "no such parameter"
+    return re.sub("^(Value error, |Input (?=should))", "", fault["msg"])

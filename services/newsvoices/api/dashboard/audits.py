@@ -7,11 +7,11 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from newsvoices.api.context import Store
 from newsvoices.api.dashboard.render import redirect, render
-from newsvoices.api.params import Counted, Number, narrow
+from newsvoices.api.params import Number, narrow
 from newsvoices.indicators import audit_sheet, audits
 from newsvoices.indicators.answers import NotFound
 from newsvoices.indicators.method import method_paragraph
-from newsvoices.indicators.queries import Query, Selection, TrueSource, parse
+from newsvoices.indicators.queries import Counted, Query, Selection, TrueSource, parse
 from newsvoices.indicators.report import choices, report
 
 router = APIRouter(prefix="/audits")

@@ -10,10 +10,10 @@ from newsvoices.api.context import Store, context_of
 from newsvoices.api.dashboard.marks import marked_paragraphs
 from newsvoices.api.dashboard.render import render
 from newsvoices.api.drafts import MAX_DRAFT_CHARACTERS, Draft
-from newsvoices.api.params import ArticleId, ArticlesParams, Counted, narrow
+from newsvoices.api.params import ArticleId, ArticlesParams, narrow
 from newsvoices.errors import UsageError
 from newsvoices.indicators import evidence
-from newsvoices.indicators.queries import Paging, Query, Selection, parse
+from newsvoices.indicators.queries import Counted, Paging, Query, Selection, parse
 from newsvoices.indicators.report import choices, report
 
 router = APIRouter()

@@ -11,10 +11,10 @@ from newsvoices.api.access import Trusted
 from newsvoices.api.context import Store
 from newsvoices.api.dashboard.render import link, render
 from newsvoices.api.dashboard.trend import STYLES, trend_figure
-from newsvoices.api.params import Counted, narrow
+from newsvoices.api.params import narrow
 from newsvoices.indicators.answers import Report, Row
 from newsvoices.indicators.method import method_paragraph
-from newsvoices.indicators.queries import Dimension, Query, Selection
+from newsvoices.indicators.queries import Counted, Dimension, Query, Selection
 from newsvoices.indicators.report import choices, report
 from newsvoices.store.feeds import feed_health
 

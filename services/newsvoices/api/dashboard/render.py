@@ -12,8 +12,7 @@ from pydantic import BaseModel
 from newsvoices.api.access import is_trusted
 from newsvoices.api.context import context_of
 from newsvoices.api.dashboard import wording
-from newsvoices.api.params import Counted
-from newsvoices.indicators.queries import RULES
+from newsvoices.indicators.queries import RULES, Counted
 
 _NO_FILTERS = Counted()
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from typing import NamedTuple
 
+from newsvoices import languages
 from newsvoices.indicators.answers import Row
 from newsvoices.indicators.queries import Rule, Selection
 from newsvoices.schemas.base import Gender
@@ -41,14 +42,8 @@ BYLINES = {
     "none": "No person in the byline",
 }
 _LANGUAGES = {
-    "ca": "Catalan",
-    "de": "German",
-    "en": "English",
-    "es": "Spanish",
-    "eu": "Basque",
-    "fr": "French",
-    "it": "Italian",
-    "pt": "Portuguese",
+    code: next((name for name in language["names"] if name.istitle()), code)
+    for code, language in languages.tables("language").items()
 }
 _NOTHING = "–"
 

@@ -11,6 +11,7 @@ from newsvoices.api.rest.paging import Page, PagingParams, page_of
 from newsvoices.indicators import audit_sheet, audits
 from newsvoices.indicators.answers import Audit, AuditItem, AuditResult
 from newsvoices.indicators.queries import TrueSource
+from newsvoices.indicators.spelling import check_filters
 
 router = APIRouter(prefix="/audits", tags=["Audits"])
 
@@ -24,6 +25,7 @@ def list_audits(engine: Store, paging: PagingParams) -> Page[Audit]:
 @router.post("", status_code=201)
 def draw_audit(engine: Store, audit: NewAudit) -> Audit:
     """Draws a random sample of a selection."""
+    check_filters(engine, audit.selection)
     return audits.draw(engine, audit.selection, audit.size, audit.seed)
 
 

@@ -9,9 +9,11 @@ from newsvoices.api.access import Trusted
 from newsvoices.api.context import Store
 from newsvoices.api.params import Baseline, ReportParams, narrow
 from newsvoices.api.rest.downloads import FILES, download
+from newsvoices.errors import UsageError
 from newsvoices.indicators import exports, report
 from newsvoices.indicators.answers import Choices, Comparison, Report
 from newsvoices.indicators.queries import Query, Selection
+from newsvoices.indicators.spelling import check_filters
 
 router = APIRouter(tags=["Figures"])
 
@@ -20,7 +22,8 @@ router = APIRouter(tags=["Figures"])
 def indicators(
     request: Request, engine: Store, trusted: Trusted, params: Annotated[ReportParams, fastapi.Query()]
 ) -> Report | Response:
-    """The figures of `newsvoices report`. Without the token, rows of fewer than ten articles are withheld."""
+    """The figures of `newsvoices report`. Without the token, rows that give away a few articles are withheld."""
+    check_filters(engine, params)
     answer = report.report(engine, narrow(Query, params), trusted=trusted)
     return (
         answer if params.format == "json" else download(request, exports.figures(answer), "indicators", params.format)
@@ -34,7 +37,11 @@ def comparison(engine: Store, trusted: Trusted, params: Annotated[Baseline, fast
     The baseline is the same selection with each `base_` filter in place of its namesake. With none, it is the
     period of the same length just before `since`.
     """
-    return report.compare(engine, params.baseline(), narrow(Selection, params), params.rule, trusted=trusted)
+    sides = params.baseline(), narrow(Selection, params)
+    if sides[0] == sides[1]:
+        raise UsageError("there is nothing to compare with; give since and until, or a base_ filter that differs")
+    check_filters(engine, *sides)
+    return report.compare(engine, *sides, params.rule, trusted=trusted)
 
 
 @router.get("/choices")
