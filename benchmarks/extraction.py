@@ -14,6 +14,7 @@ from statistics import fmean
 
 from trafilatura import bare_extraction
 
+from newsvoices.detection import detect_language
 from newsvoices.reading import PageReader
 from newsvoices.settings import Settings
 
@@ -29,6 +30,7 @@ WARM_UP = 10
 
 def newsvoices() -> Tool:
     reader = PageReader(Settings())
+    detect_language("Short")  # Loads the model for short texts, which the warm-up may not reach.
     return lambda content, url: reader.read(content, url).model_dump(mode="json")
 
 

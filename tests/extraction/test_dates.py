@@ -103,7 +103,6 @@ UNDATED = {
     "image's address": {"head": meta("https://wexmoor-courier.example/2021/05/02/logo.png", "og:image")},
     "modification": {"head": meta("2025-03-15T00:00:00Z", "article:modified_time")},
     "embedded post": {"body": paragraphs() + "<blockquote><p>At last.</p>— Ann Lee <a>March 13, 2025</a></blockquote>"},
-    "update alone": {"dateline": '<p>Last updated <time datetime="2025-03-14">14 March 2025</time></p>'},
     "several far below": {"after": "<p>Menu</p>" * 30 + "<p>Posted 2 March 2025</p><p>Posted 9 March 2025</p>"},
     "year alone": {"head": meta("2025")},
     "reading time": {"dateline": "<p>5 min read</p>"},

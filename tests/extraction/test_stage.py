@@ -48,3 +48,10 @@ def test_outlets_zone_turns_a_utc_stamp_into_its_own_day(extractor):
     madrid = CAPTURE.model_copy(update={"timezone": "Europe/Madrid"})
     days = [event.article.date for event in extractor.process([fetched(markup), fetched(markup, madrid)])]
     assert days == [dt.date(2025, 3, 31), dt.date(2025, 4, 1)]
+
+
+def test_lone_update_gives_the_day_only_where_no_feed_does(extractor):
+    markup = page(head="", dateline="<p>Last updated 14 March 2025</p>")
+    listed = CAPTURE.model_copy(update={"feed_date": dt.date(2025, 3, 10)})
+    days = [event.article.date for event in extractor.process([fetched(markup), fetched(markup, listed)])]
+    assert days == [dt.date(2025, 3, 14), None]

@@ -24,7 +24,8 @@ _STAMPS = ("datetime", "content")
 _LOOSE_STAMPS = (*_STAMPS, "title", "data-timestamp", "data-time", "data-date")
 """Attributes that hold a stamp only on an element that is marked as a date."""
 _LONGEST_LINE = 200
-_MOST_DISTANT = 50
+_MOST_DISTANT, _MOST_NODES = 50, 300
+"""The most distant lines, and the most elements of a line, that are searched for a date."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +35,6 @@ class Dateline:
     score: float
     is_first: bool
     is_update: bool
-    says_update: bool
-    """Whether words call it an update. Many templates mark their only date as one, unseen by readers."""
     readings: tuple[dt.date, ...]
     stamp: dt.datetime | None = None
     """What its element states for machines."""
@@ -104,7 +103,7 @@ class Datelines:
 
     def _stamped(self, at: int) -> Iterator[Dateline]:
         layout = self._layout
-        for node in range(bisect_left(layout.starts, at), bisect_left(layout.starts, at + 1)):
+        for node in range(bisect_left(layout.starts, at), bisect_left(layout.starts, at + 1))[:_MOST_NODES]:
             if layout.tags[node] in _STAMPED_TAGS:
                 element, tag = layout.elements[node], layout.tags[node]
                 if tag == "meta" and (element.get("itemprop") != "datePublished" or at < self._headline.start):
@@ -164,8 +163,7 @@ class Datelines:
         around = [f"{layout.tags[n]} {layout.names(n)}" for n in layout.ancestors(at, 4) if len(layout.span(n)) < 12]
         outside = at < self._headline.start and self._is_in_site_header(at)
         is_first = bool(self._phrases.published.search(label) or _FIRST_NAME.search(own))
-        says_update = bool(self._phrases.updated.search(label))
-        is_update = says_update or bool(_UPDATE_NAME.search(own) and not is_first)
+        is_update = bool(self._phrases.updated.search(label) or (_UPDATE_NAME.search(own) and not is_first))
         score = (
             self._places.get(at, 0)
             + odds
@@ -173,7 +171,7 @@ class Datelines:
             + 0.2 * bool(_DATE_NAME.search(" ".join([own, *around[:2]])))
             - 1.2 * bool(outside or _ELSEWHERE_NAME.search(" ".join(around)))
         )
-        return Dateline(score, is_first, is_update, says_update, readings, stamp)
+        return Dateline(score, is_first, is_update, readings, stamp)
 
     def _is_in_site_header(self, at: int) -> bool:
         """A date above the headline that the site's own header holds is the day of the visit."""

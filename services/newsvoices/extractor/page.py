@@ -36,6 +36,7 @@ class Source:
     fetched_at: dt.datetime | None = None
     content_type: str | None = None
     zone: ZoneInfo | None = None
+    feed_date: dt.date | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ def _article(layout: Layout, declared: Declared, headline: Headline, body: Body,
         title=headline.text,
         text=body.text,
         lang=body.lang,
-        date=published.day,
+        date=None if published.is_update and source.feed_date else published.day,
         published_utc=published.utc,
         section=find_section(layout, declared, headline),
         canonical_url=declared.canonical_url,

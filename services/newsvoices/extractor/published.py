@@ -32,6 +32,8 @@ class Published:
 
     day: dt.date | None = None
     utc: dt.datetime | None = None
+    is_update: bool = False
+    """Whether the day is only that of an update, on a page that gives no other."""
 
 
 def find_published(
@@ -55,9 +57,10 @@ def find_published(
         return _localise(
             stamps, [day for date in first_shown if not date.stamp for day in date.readings] + in_url, zone
         )
-    called_updates = {date.readings for date in shown if date.says_update}
-    last_resorts = datelines.distant_dates() or [date for date in shown if date.readings not in called_updates]
-    return Published(datelines.relative_day(zone) or (last_resorts[0].readings[0] if last_resorts else None))
+    if day := datelines.relative_day(zone):
+        return Published(day)
+    last_resorts = datelines.distant_dates() or shown
+    return next((Published(date.readings[0], is_update=date.is_update) for date in last_resorts), Published())
 
 
 def _stamps(reader: DateReader, values: Iterable[object]) -> list[dt.datetime]:

@@ -38,7 +38,7 @@ class Extractor:
         zone = ZoneInfo(capture.timezone) if capture.timezone else None
         try:
             page = self._parser.read(
-                event.content(), Source(capture.url, capture.captured_at, event.content_type, zone)
+                event.content(), Source(capture.url, capture.captured_at, event.content_type, zone, capture.feed_date)
             )
         except UnreadablePage as refusal:
             return Skipped(refusal.reason, failed=refusal.reason != "not_html")

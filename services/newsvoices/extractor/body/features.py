@@ -226,4 +226,4 @@ def _encode(bags: Sequence[Tokens], vocabulary: Mapping[str, int]) -> Array:
     padding, codes = [0] * TOKENS, []
     for bag in bags:
         codes += [*filter(None, map(vocabulary.get, bag)), *padding][:TOKENS]
-    return np.array(codes, np.int64).reshape(-1, TOKENS)
+    return np.fromiter(codes, np.int64, len(codes)).reshape(-1, TOKENS)
