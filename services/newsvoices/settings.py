@@ -56,7 +56,7 @@ class Settings(BaseSettings):
     page_seconds: float = Field(30, gt=0)
     """The most CPU seconds that a stage may spend on one page."""
     worker_megabytes: int = Field(2048, ge=256)
-    """The most memory that one child process may use."""
+    """The most resident memory that a child process may use beyond its loaded models."""
 
     commenter_key: SecretStr | None = None
     """The key with which commenters' names are hashed. Without it, each process makes one and forgets it."""
