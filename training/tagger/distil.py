@@ -38,6 +38,8 @@ def teach(teacher: Network, encoder: Encoder, mixture: corpora.Mixture, data: Pa
         saved = np.load(kept)
         examples = [examples[place] for place in saved["places"]]
         ends = np.cumsum([len(example.sentence.words) for example in examples])
+        if ends[-1] != len(saved["scores"]):
+            raise SystemExit(f"{kept} was made from other sentences; delete it, and any student.pt beside it")
         taught += map(_with_scores, examples, np.split(saved["scores"], ends[:-1]))
     return taught
 

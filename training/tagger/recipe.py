@@ -1,5 +1,6 @@
 """The steps that make the tagger. Each keeps a checkpoint, so a step that is done only loads its result."""
 
+import json
 import logging
 import random
 from functools import cached_property
@@ -35,8 +36,12 @@ class Recipe:
 
     @cached_property
     def _pieces(self) -> list[int]:
-        texts = ((lang, corpora.unlabelled(self._data, lang)) for lang in distil.SENTENCES)
-        return vocabulary.commonest_pieces(self.teacher_tokenizer, texts, STUDENT_PIECES)
+        """Kept beside the checkpoints, which fit no other vocabulary."""
+        kept = self._work / "pieces.json"
+        if not kept.exists():
+            texts = ((lang, corpora.unlabelled(self._data, lang)) for lang in distil.SENTENCES)
+            kept.write_text(json.dumps(vocabulary.commonest_pieces(self.teacher_tokenizer, texts, STUDENT_PIECES)))
+        return list(json.loads(kept.read_text()))
 
     @cached_property
     def student_tokenizer(self) -> Tokenizer:
