@@ -72,9 +72,7 @@ def peers(files, pythons):
         print(f"| {name} | {cells} | {tag / our_tag:.1f}× | {total / ours:.1f}× |", flush=True)
 
     (our_extract, our_tag), (ours, _, _) = stage_seconds(files), run(files)
-    print(
-        f"| CPU ms a page, {len(files)} pages | Extract | Tag | Start-up and the rest | All | Tag, to ours | All, to ours |"
-    )
+    print(f"| CPU ms a page, {len(files)} pages | Extract | Tag | The rest | All | Tag, to ours | All, to ours |")
     print("|---" * 7 + "|")
     row("newsvoices, feed to store", our_extract, our_tag, ours)
     for peer, python in pythons.items():
@@ -117,9 +115,8 @@ def interfaces(files):
     print("| Work | Command line | Python | REST |\n|---|---|---|---|")
     print(f"| `--help` | {command('--help'):.2f} s | | |")
     page = gzip.decompress(files[0].read_bytes())
-    print(
-        f"| Extract one page | {command('extract', files[0]):.2f} s | {least_wall(lambda: newsvoices.extract(page)):.3f} s | |"
-    )
+    python = least_wall(lambda: newsvoices.extract(page))
+    print(f"| Extract one page | {command('extract', files[0]):.2f} s | {python:.3f} s | |")
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(db=f"{folder}/store.db", port=free_port(), token="benchmark-token-of-some-length")
         headers = {"Authorization": f"Bearer {settings.token.get_secret_value()}"}

@@ -110,3 +110,8 @@ def test_any_text_gives_offsets_within_it(tagger, text, lang):
 def test_pronoun_for_someone_unnamed_does_not_change_the_speakers_gender(tagger):
     text = "The suspect was arrested at dawn.\nJane Porter said he would be charged on Monday."
     assert sources(tagger.voices(text, "en")) == {("Jane Porter", "F")}
+
+
+def test_unfamiliar_name_counts_for_neither_gender(tagger):
+    voices = tagger.voices("«La sequía ha acabado con la cosecha», lamenta Zorvantio Quintana.", "es")
+    assert (sources(voices), voices.sentences_f, voices.sentences_m) == ({("Zorvantio Quintana", None)}, 0, 0)

@@ -17,6 +17,8 @@ Kind = Literal["F", "M", "person", "organisation"]
 
 _KINDS: tuple[Kind, ...] = ("F", "M", "person", "organisation")
 _LOOSE_ENDS = frozenset(",;:.-–—()")
+_SURE = 0.5
+_LONGEST_LAPSE = 5
 _SPEAKER_REACH = 40
 """The most words between a cue and its speaker."""
 
@@ -78,6 +80,8 @@ def read_scores(sentences: Sequence[Sentence], scores: NDArray[np.float32], head
             speakers = _trimmed(sentence, _runs([t * (word not in spoken) for word, t in enumerate(speaker[part])]))
             statements = list(_attributions(cues, speakers, chances["cue"][part], chances["kind"][part]))
             statements = _attach(fragments, statements, head_last)
+            for statement in statements:
+                statement.fragments = _sure(sentence, statement, chances["quote"][part], chances["cue"][part])
         readings.append(
             Reading(sentence, list(map(lower, sentence.words)), _runs(name[part]), statements, (women, men))
         )
@@ -156,6 +160,28 @@ def _attributions(
             yield Statement(cue, omitted=bool(omitted > max(impersonal, expressed / 2)))
     if not cues:
         yield from (Statement(None, speaker, kind(speaker)) for speaker in speakers)
+
+
+def _sure(
+    sentence: Sentence, statement: Statement, quote_chances: NDArray[np.float32], cue_chances: NDArray[np.float32]
+) -> list[range]:
+    """The statement's fragments, joined where no attribution parts them. Doubtful indirect speech is dropped."""
+    attribution = [part.start for part in (statement.cue, statement.speaker) if part]
+    joined: list[range] = []
+    for fragment in statement.fragments:
+        gap = range(joined[-1].stop, fragment.start) if joined else None
+        if gap and len(gap) <= _LONGEST_LAPSE and not any(start in gap for start in attribution):
+            joined[-1] = range(joined[-1].start, fragment.stop)
+        else:
+            joined.append(fragment)
+    spoken = [word for fragment in joined for word in fragment]
+    if not spoken or any(sentence.marks[word] for word in spoken):
+        return joined
+    introduces = sentence.words[-1] == ":" and spoken[-1] >= len(sentence.words) - 2
+    cue = statement.cue
+    chance = (1 - quote_chances[spoken, 0].mean()) * (1 - cue_chances[cue.start : cue.stop, 0].min() if cue else 1)
+    is_attributed = cue or not statement.speaker or ":" in sentence.words
+    return joined if chance >= _SURE and is_attributed and not introduces else []
 
 
 def _attach(fragments: list[range], statements: list[Statement], head_last: bool) -> list[Statement]:

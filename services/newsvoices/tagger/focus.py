@@ -9,7 +9,7 @@ from newsvoices.schemas.base import Gender
 from newsvoices.tagger.cast import Individual
 from newsvoices.tagger.clues import Description, describe_phrase
 
-SPEAKER, SUBJECT, NAMED, OBLIQUE, TALKED_ABOUT = 3.5, 2.6, 1.2, 0.3, -2.0
+SPEAKER, SUBJECT, INTRODUCED, NAMED, OBLIQUE, TALKED_ABOUT = 3.5, 2.6, 2.2, 1.2, 0.3, -2.0
 """How likely someone is to be meant by what follows. Each sentence that passes takes one off."""
 
 _GENDER_UNKNOWN = 0.5

@@ -48,6 +48,8 @@ def _mention(sentence: Sentence, number: int, name: range, words: Lexicon) -> Me
         is_role = words.noun(lower(word)) or words.is_feminine(lower(word))
         return lower(word) in words.titles or lower(word) in words.roles or bool(is_role and end - first > 2)
 
+    if len(name) == 1 and first > 1 and text[first - 1].istitle() and words.name_use(text[first - 1]):
+        first -= not (is_title(text[first - 1]) or words.noun(lower(text[first - 1])))
     while first > 1 and text[first - 1] == "." and len(text[first - 2]) == 1 and text[first - 2].isupper():
         if lower(text[first - 2]) in words.titles or (first > 2 and sentence.attached(first - 2)):
             break

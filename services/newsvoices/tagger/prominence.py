@@ -6,7 +6,7 @@ from newsvoices.people.gender import Clue
 from newsvoices.people.lexicon import Lexicon, lower
 from newsvoices.tagger.cast import Individual
 from newsvoices.tagger.decoding import Reading
-from newsvoices.tagger.focus import NAMED, OBLIQUE, SUBJECT, TALKED_ABOUT, Focus
+from newsvoices.tagger.focus import INTRODUCED, NAMED, OBLIQUE, SUBJECT, TALKED_ABOUT, Focus
 from newsvoices.tagger.mentions import Mention
 from newsvoices.tagger.segments import OUTSIDE
 
@@ -17,7 +17,9 @@ def weigh(reading: Reading, mention: Mention, is_first: bool, words: Lexicon) ->
     """How prominent a name is in its sentence."""
     text, start = reading.lowered, mention.words.start
     if reading.is_quoted(start):
-        return TALKED_ABOUT
+        # In *Economist Ann Lee expects a fall, she said*, the reported speech introduces its own speaker.
+        introduces = is_first and len(mention.parts) > 1 and reading.is_quoted(0) and not reading.sentence.marks[start]
+        return INTRODUCED if introduces and start < 4 and words.natural_gender else TALKED_ABOUT
     if words.head_last:
         last = text[mention.words[-1]]
         is_oblique = last != lower(mention.parts[-1]) and not last.endswith(words.subject_ending)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Literal
 
 from newsvoices.people.lexicon import lexicon
 from newsvoices.schemas.articles import Quote, Voices
-from newsvoices.schemas.base import Span
+from newsvoices.schemas.base import Gender, Span
 from newsvoices.tagger.decoding import Label, Reading
 from newsvoices.tagger.interviews import with_answers
 from newsvoices.tagger.segments import OUTSIDE, Sentence
 from newsvoices.tagger.speakers import Resolver, Speech
+
+_LABELS: dict[Gender | None, Label] = {"F": "F", "M": "M"}
 
 
 def find_voices(readings: list[Reading], lang: str) -> Voices:
@@ -73,14 +76,17 @@ def _counts(speech: Speech, readings: list[Reading]) -> bool:
 
 
 def sentence_labels(readings: list[Reading], speeches: list[Speech]) -> list[Label]:
-    """The model's label for each sentence, with a bare surname read as the full name that it stands for."""
+    """The model's label for each sentence. Where it names its one speaker, the whole text's evidence decides.
+
+    So a bare surname counts as its full name would, and an unfamiliar name is not guessed at.
+    """
     labels = [reading.label for reading in readings]
-    for speech in speeches:
-        speaker, sentence = speech.statement.speaker, readings[speech.sentence].sentence
-        if speaker and len(speech.speakers) == 1 and len((who := speech.speakers[0]).parts) > 1:
-            is_named = any(name.start in speaker for name in readings[speech.sentence].names)
-            if is_named and who.parts[0] not in sentence.words and (gender := who.gender) in ("F", "M"):
-                labels[speech.sentence] = "F" if gender == "F" else "M"
+    for number, group in groupby(speeches, lambda speech: speech.sentence):
+        reading, spoken = readings[number], [speech for speech in group if speech.statement.fragments]
+        speakers = {who for speech in spoken for who in speech.speakers}
+        phrases = [speech.statement.speaker for speech in spoken if speech.statement.speaker and speech.speakers]
+        if len(speakers) == 1 and any(name.start in phrase for name in reading.names for phrase in phrases):
+            labels[number] = _LABELS.get(speakers.pop().gender, "Other")
     return labels
 
 
