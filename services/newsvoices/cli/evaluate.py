@@ -67,7 +67,7 @@ def bylines(
 
 
 def _table_rows(path: Path) -> Iterator[Row | InputError]:
-    from newsvoices.crawler.spreadsheets import lines_of, read_table
+    from newsvoices.spreadsheets import lines_of, read_table
 
     try:
         with path.open("rb") as file:
@@ -85,7 +85,7 @@ def _table_rows(path: Path) -> Iterator[Row | InputError]:
 
 def _attempt(row: Row, folder: Path, reader: "PageReader") -> "Attempt":
     from newsvoices.byline.scoring import Attempt
-    from newsvoices.crawler.spreadsheets import language_code
+    from newsvoices.spreadsheets import language_code
 
     path, url, wanted = row.get("path"), row.get("url"), row.get("authors")
     if isinstance(wanted, str):

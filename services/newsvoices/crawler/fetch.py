@@ -17,9 +17,9 @@ import httpx
 
 from newsvoices import __version__, urls
 from newsvoices.crawler.compression import GZIP_MAGIC, inflate
-from newsvoices.crawler.dates import timestamp, zoned
 from newsvoices.crawler.failures import FetchError
 from newsvoices.crawler.listings import MAX_LISTING_BYTES
+from newsvoices.dates import timestamp, zoned
 from newsvoices.errors import UsageError
 from newsvoices.schemas.events import MAX_PAGE_BYTES
 from newsvoices.settings import Settings

@@ -12,9 +12,9 @@ from w3lib.encoding import html_to_unicode
 
 from newsvoices.crawler import markup
 from newsvoices.crawler.compression import GZIP_MAGIC, inflate
-from newsvoices.crawler.dates import timestamp, zoned
 from newsvoices.crawler.discovery import advertised_feeds
 from newsvoices.crawler.failures import FetchError
+from newsvoices.dates import timestamp, zoned
 from newsvoices.urls import absolute
 
 MAX_LISTING_BYTES = 50 * 2**20

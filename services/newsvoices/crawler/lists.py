@@ -13,8 +13,8 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from newsvoices.crawler import markup
-from newsvoices.crawler.spreadsheets import Table, by_field, checked, language_code, lines_of, read_table
 from newsvoices.errors import InputError, UsageError
+from newsvoices.spreadsheets import Table, by_field, checked, language_code, lines_of, read_table
 from newsvoices.urls import absolute
 
 MAX_LIST_BYTES = 20_000_000

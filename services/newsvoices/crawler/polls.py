@@ -11,13 +11,13 @@ import sqlalchemy as sa
 
 from newsvoices.crawler import branches, gaps
 from newsvoices.crawler.compression import checksum
-from newsvoices.crawler.dates import local_day, zoned
 from newsvoices.crawler.failures import SOON, FetchError
 from newsvoices.crawler.fetch import MAX_REDIRECTS, Redirect
 from newsvoices.crawler.frontier import Row, add_hosts, now, seconds
 from newsvoices.crawler.listings import Entry, Listing
 from newsvoices.crawler.outlets import claim_sites
 from newsvoices.crawler.visit import Poll
+from newsvoices.dates import local_day, zoned
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import feeds, urls
 from newsvoices.urls import article_id, host, site

@@ -7,7 +7,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from newsvoices.crawler.spreadsheets import lines_of, read_table
 from newsvoices.errors import InputError, UsageError
 from newsvoices.indicators import audits
 from newsvoices.indicators.answers import Audit
@@ -15,6 +14,7 @@ from newsvoices.indicators.counting import words
 from newsvoices.indicators.exports import Table
 from newsvoices.indicators.queries import GENDER_WORDS, TrueSource, parse
 from newsvoices.schemas.base import Gender
+from newsvoices.spreadsheets import lines_of, read_table
 
 LARGEST_SHEET = 10_000_000
 

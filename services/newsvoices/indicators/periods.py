@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from newsvoices.crawler.dates import Order, cell_date, timestamp
+from newsvoices.dates import Order, cell_date, timestamp
 from newsvoices.errors import InputError
 
 Days = tuple[dt.date, dt.date]

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from newsvoices.crawler.spreadsheets import language_code
 from newsvoices.errors import UsageError
 from newsvoices.indicators.periods import read_days
 from newsvoices.schemas.base import Gender
+from newsvoices.spreadsheets import language_code
 
 Rule = Literal["sources", "quotes", "words", "mentions", "authors", "fq", "no_women"]
 Dimension = Literal["outlet", "group", "language", "lang", "section", "byline", "day", "week", "month", "year"]

@@ -91,7 +91,9 @@ class Lexicon:
         self._compound_nouns: bool = data.get("compound_nouns", False)
         self._name_endings = [(re.compile(f"{pattern}$"), stem) for pattern, stem in data.get("name_endings", ())]
         self._genitive = re.compile(f"(?:{data.get('genitive', '(?!)')})$")
-        self._same_roles = {word: group.split()[0] for group in data.get("same_roles", ()) for word in group.split()}
+        self._same_roles: dict[str, str] = {
+            word: group.split()[0] for group in data.get("same_roles", ()) for word in group.split()
+        }
         self.general_roles = frozenset(map(self.role_key, words("general_roles")))
         self.outsider_roles = frozenset(map(self.role_key, words("outsider_roles")))
         own: dict[str, NameUse] = {fold(name): gender for name, gender in gendered("names").items()}

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from newsvoices.cli.rows import Row, read_rows
-from newsvoices.crawler.spreadsheets import lines_of, read_table
 from newsvoices.errors import InputError, UsageError
+from newsvoices.spreadsheets import lines_of, read_table
 from newsvoices.style.texts import Passage
 
 Kind = TypeVar("Kind", bound=Passage)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from newsvoices import urls
 from newsvoices.crawler.compression import deflate
-from newsvoices.crawler.dates import Order
 from newsvoices.crawler.discovery import main_url
+from newsvoices.dates import Order
 from newsvoices.errors import InputError
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.events import MAX_PAGE_BYTES

@@ -8,13 +8,13 @@ from functools import cache, lru_cache
 from typing import IO, Any
 
 from newsvoices import urls
-from newsvoices.crawler.dates import Order, cell_date, evident_order, local_day
 from newsvoices.crawler.imports.records import Found, ImportOptions, Record
 from newsvoices.crawler.lists import label, source_url
-from newsvoices.crawler.spreadsheets import by_field, checked, find_columns, language_code, lines_of, read_table
+from newsvoices.dates import Order, cell_date, evident_order, local_day
 from newsvoices.errors import InputError, UsageError
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.events import MAX_PAGE_BYTES
+from newsvoices.spreadsheets import by_field, checked, find_columns, language_code, lines_of, read_table
 
 FIELDS = ("text", "title", "url", "outlet", "date", "authors", "language", "section")
 

@@ -7,8 +7,8 @@ from typing import IO, Literal
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from newsvoices.crawler.dates import timestamp, zoned
 from newsvoices.crawler.imports.records import Found, page_record
+from newsvoices.dates import timestamp, zoned
 from newsvoices.errors import InputError
 from newsvoices.schemas.events import MAX_PAGE_BYTES
 from newsvoices.urls import absolute

@@ -12,8 +12,8 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from newsvoices import languages
-from newsvoices.crawler.spreadsheets import fold
 from newsvoices.errors import InputError
+from newsvoices.spreadsheets import fold
 
 Order = Literal["dmy", "mdy"]
 
