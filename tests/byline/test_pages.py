@@ -69,6 +69,8 @@ ONE_AUTHOR = {
     ),
     "json-ld of comments": page(head=article(person("Nora Quill"), comment=[{"author": person("Ivan Petrie")}])),
     "meta author": page(head=meta("author", "Nora Quill")),
+    "card that says written by": page(head=meta("twitter:label1", "Written by") + meta("twitter:data1", "Nora Quill")),
+    "bare name beside a date": page("<p>4 March 2025 | Nora Quill</p>"),
     "meta authors": page(head=meta("authors", "Nora Quill")),
     "meta article:author": page(head=meta("article:author", "Nora Quill")),
     "meta profile address": page(BYLINE, meta("article:author", "https://www.facebook.com/wexmoor")),
@@ -168,12 +170,14 @@ def test_a_visible_organisation_is_an_author_of_that_kind(reader, content, wante
         ("zh", f"<p>新华社海州3月4日电（记者赵明、钱小雨）{PROSE['zh']}</p>", "", "赵明|钱小雨"),
         ("zh", "<div>2025-03-04 来源：海州网 作者：赵明</div>", "<p>海州日报记者 孙立 摄</p>", "赵明"),
         ("zh", "", f"<p>{PROSE['zh'] * 2}（记者 赵明）</p>", "赵明"),
+        ("zh", "<p>赵明</p>", "", "赵明"),
+        ("zh", "", "<p>（赵明 海州报道）</p>", "赵明"),
         ("ru", "<p>Автор: Елена Смирнова</p>", "<p>Фото: Иван Ким</p>", "Елена Смирнова"),
         ("hi", "<p>लेखक: कविता सिंह</p>", "", "कविता सिंह"),
         ("ur", "<p>تحریر: سارہ احمد</p>", "", "سارہ احمد"),
         ("el", "<p>Γράφει ο Κώστας Λαμπρίδης</p>", "", "Κώστας Λαμπρίδης"),
     ],
-    ids=["de", "zh-dateline", "zh-agency", "zh-details", "zh-signature", "ru", "hi", "ur", "el"],
+    ids=["de", "zh-dateline", "zh-agency", "zh-details", "zh-signature", "zh-bare", "zh-town", "ru", "hi", "ur", "el"],
 )
 def test_unmarked_bylines_are_read_in_each_script(reader, lang, top, end, wanted):
     assert names(reader, page(top, end=end, lang=lang)) == wanted.split("|")

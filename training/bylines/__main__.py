@@ -18,11 +18,11 @@ from training.bylines.examples import Example, make_examples, read_pages
 
 SEED = 0
 FOLDS = 5
-TREES = 400
+TREES = 600
 PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.05,
-    "num_leaves": 31,
+    "learning_rate": 0.06,
+    "num_leaves": 12,
     "min_data_in_leaf": 10,
     "feature_fraction": 0.25,
     "lambda_l2": 3,
@@ -34,7 +34,7 @@ PARAMETERS = {
     "seed": SEED,
     "verbose": -1,
 }
-THRESHOLDS = {"first": 0.55, "listed": 0.05, "beside": 0.25, "elsewhere": 0.7}
+THRESHOLDS = {"person": 0.5, "other": 0.6, "listed": 0.05, "beside": 0.25, "elsewhere": 0.7}
 
 
 def fit(examples: Sequence[Example], columns: dict[str, int]) -> lightgbm.Booster:

@@ -17,7 +17,7 @@ from newsvoices.schemas.bylines import BylineCandidate
 from newsvoices.settings import Settings
 from training.bylines.invented import invented_pages
 
-INVENTED_EACH = 40
+INVENTED_EACH = 60
 INVENTED_WEIGHT = 0.5
 STRIPPED_WEIGHT = 0.5
 CHINESE_WEIGHT = 2

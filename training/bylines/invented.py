@@ -26,11 +26,11 @@ class Style:
 
 STYLES = {
     "zh": Style(
-        given="晓岚 志远 婷 海涛 静怡 磊 思源 雪梅 俊杰 敏",
+        given="晓岚 志远 婷 海涛 静怡 磊 思源 雪梅 俊杰 敏 刚 洁 屹 砚秋",
         family="王 陈 刘 杨 周 吴 孙 何 林 郑",
         conjunction=" ",
         sentence="市交通部门表示，沿河公交线路将从下月起延长运营时间，方便夜班职工出行，站点的改造工程已经基本完成。",
-        topics="本地新闻|财经|社会民生|热点专题|高新区|金融",
+        topics="本地新闻|财经|社会民生|热点专题|高新区|金融|高考|黄金周|常识|周刊|万象|党建",
         openings=(
             "作者：{}",
             "本报记者 {}",
@@ -39,6 +39,8 @@ STYLES = {
             "来源：临江日报 作者：{} 编辑：<>",
             "{}",
             "{}",
+            "{}",
+            "{}/文",
             "□ 记者 {} 实习生 <>",
         ),
         closings=(
@@ -129,7 +131,7 @@ def invented_pages(rng: random.Random, each: int) -> Iterator[tuple[bytes, list[
 def _page(rng: random.Random, style: Style) -> tuple[bytes, list[str]]:
     people = list(dict.fromkeys(style.person(rng) for _ in range(100)))
     authors = [people.pop() for _ in range(rng.choice((0, 0, 1, 1, 1, 1, 2, 2, 3, 6)))]
-    form = rng.choice(("opening", "opening", "opening", "closing", "closing", "boxes", "metadata")) if authors else None
+    form = rng.choices(("opening", "closing", "boxes", "metadata"), (6, 4, 2, 5))[0] if authors else None
     if form == "opening" and style is STYLES["en"] and rng.random() < 0.3:
         authors.append(rng.choice(AGENCIES))
 
@@ -148,13 +150,16 @@ def _page(rng: random.Random, style: Style) -> tuple[bytes, list[str]]:
     if form == "boxes":
         opening = "".join(f'<div class="writer"><a href="/author/{n}">{a}</a></div>' for n, a in enumerate(authors))
     closing = line(style.closings) if form == "closing" else ""
+    closing = f"<p>{style.sentence[:20]}</p>" * rng.choice((0, 0, 1, 2)) + closing
     head = _metadata(rng, authors) if form == "metadata" else ""
-    if form == "opening" and rng.random() < 0.3:
+    if form in ("opening", "closing") and rng.random() < 0.3:
         head = _metadata(rng, rng.choice((authors, authors[:1], [people.pop()], [OUTLET])))
     title, date = style.sentence[:24], rng.choice(("", "<div>2024-05-06 09:30</div>"))
-    body = "".join(f"<p>{n} {style.sentence * rng.randint(1, 2)}</p>" for n in range(rng.randint(3, 12)))
+    length = rng.choice((3, 4, 6, 8, 12, 40))
+    body = "".join(f"<p>{n} {style.sentence * rng.randint(1, 2)}</p>" for n in range(length))
     above, below = (line(style.others) if rng.random() < 0.4 else "" for _ in range(2))
     top = rng.choice((f"{topics()}{date}{opening}{above}<div>", f"<div>{opening}{above}", f"{opening}{date}<div>"))
+    top += f"<p>{style.sentence[:30]}</p>" * rng.choice((0, 0, 0, 2, 10))
     page = (
         f'<html><head><meta charset="utf-8"><title>{title}</title>{head}'
         f'<meta property="og:site_name" content="{OUTLET}"></head><body>{topics()}'
@@ -164,10 +169,11 @@ def _page(rng: random.Random, style: Style) -> tuple[bytes, list[str]]:
 
 
 def _metadata(rng: random.Random, names: list[str]) -> str:
-    if rng.random() < 0.4:
-        story = {"@type": "NewsArticle", "author": [{"@type": "Person", "name": name} for name in names]}
+    if rng.random() < 0.5:
+        people = [{"@type": "Person", "name": name} for name in names]
+        story = {"@type": "NewsArticle", "author": rng.choice((people, people, names))}
         return f'<script type="application/ld+json">{json.dumps(story)}</script>'
-    key = rng.choice(("author", "author", "dc.creator", "article:author"))
+    key = rng.choice(("author", "dc.creator", "article:author"))
     return "".join(f'<meta name="{key}" content="{name}">' for name in rng.choice((names, [", ".join(names)])))
 
 

@@ -2,11 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
 
 from newsvoices.byline.names import Name, name_key, read_names
 from newsvoices.byline.vocabulary import vocabulary
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.bylines import BylineCandidate, Mark
+
+Slot = Literal["top", "end"]
 
 SIGNED = int(Mark.AUTHOR | Mark.BYLINE | Mark.REL_AUTHOR | Mark.MICRODATA | Mark.PROFILE_LINK)
 _NEAR_AUTHOR = SIGNED | int(Mark.IN_AUTHOR)
@@ -24,18 +28,44 @@ class Mention:
         self.labelled = self.name.credit in ("writing", "by")
 
     @property
+    def stands_alone(self) -> bool:
+        """Whether its line, or its pair of brackets, holds only people's names, labels and a date."""
+        name = self.name
+        if not name.personal or name.credit in _OTHER_CREDITS:
+            return False
+        opened = any(word.text in ("(", "[", "【") for word in name.label[-3:])
+        if opened and any(word.text in (")", "]", "】") for word in name.following[:3]) and "unspaced" in name.kinds:
+            return True
+        return all(other.personal or (len(other.text) <= 3 and other.text.isascii()) for other in self.siblings)
+
+    @property
+    def slot(self) -> Slot | None:
+        """Which of the two usual places of a byline it stands in."""
+        if (place := self.place) is None:
+            return None
+        by_headline = -2 <= place.from_headline <= 12 and place.prose_between <= 1
+        if place.from_headline and (by_headline or -3 <= place.from_body_start < 0):
+            return "top"
+        return "end" if 0 <= place.from_body_end <= 3 else None
+
+    @property
     def job_follows(self) -> bool:
         """Whether a job title stands soon after the name."""
         return any(word.kinds & {"jobs", "teams"} for word in self.name.following)
 
-    @property
+    @cached_property
     def prominence(self) -> float:
         """A rough measure of how much it looks like the visible byline."""
         if self.place is None:
             return 0
         marks = self.name.marks
         nearness = 1 / (1 + abs(self.place.from_headline) / 12 + self.place.prose_between / 3)
+        if slot := self.slot:
+            nearness = max(nearness, 0.5)
         signs = 2 * self.labelled + 2 * bool(marks & SIGNED) + (bool(marks & _NEAR_AUTHOR) or self.job_follows)
+        signs = signs or 1.5 * bool(slot and self.stands_alone)
+        if marks and self.place.alike > 3 and not slot:
+            signs /= 2  # One of a row of teasers.
         against = bool(marks & _AWAY) + 2 * (self.name.credit in (*_OTHER_CREDITS, "places"))
         return (signs + 1) * (0.4 + nearness) - against - 1
 
@@ -137,7 +167,7 @@ def _is_plausible_unspaced(mention: Mention) -> bool:
         return True
     if name.personal:
         bracketed = any(word.text == ")" for word in name.following[:3])
-        return bool(name.credit) or bracketed or (len(mention.siblings) <= 4 and following.text not in (",", "。"))
+        return bool(name.credit) or bracketed or (len(mention.siblings) <= 8 and following.text not in (",", "。"))
     introduced = any(word.text in (":", "/") for word in name.label[-2:])
     closed = len(name.text) <= 4 and (following.text == ")" or "places" in following.kinds)
     return name.credit is not None and (introduced or closed)
@@ -168,7 +198,7 @@ def _is_ruled_out(claim: Claim, signed: bool) -> bool:
         return True
     if not visible:
         only_credited = all(mention.name.credit in _OTHER_CREDITS for mention in claim.mentions)
-        return only_credited or (claim.is_outlet and not claim.is_declared("person"))
+        return only_credited or (claim.is_outlet and not name.personal and not claim.is_declared("person"))
     others = [mention for mention in visible if mention.name.credit not in _OTHER_CREDITS]
     if len(others) == len(visible) or any(m.labelled or m.name.marks & SIGNED or name.collective for m in others):
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from newsvoices.byline.vocabulary import BOUNDARY, KEYWORDS, Word
+from newsvoices.byline.vocabulary import BOUNDARY, END, KEYWORDS, Word
 
 Credit = Literal["writing", "by", "pictures", "editing", "source", "places"]
 
@@ -46,7 +46,13 @@ def credit_of(label: Sequence[Word], previous: Credit | None, after_name: bool) 
     return next((credit for credit in _CREDITS if credit in kinds), previous)
 
 
-def signs_picture(following: Sequence[Word]) -> bool:
-    """Chinese puts the word for a photograph after its taker's name."""
-    rest = following[following[0].text == "/" :]
-    return bool(rest) and "pictures_after" in rest[0].kinds and (len(rest) == 1 or rest[1].text not in (":", "/"))
+def credit_after(following: Sequence[Word]) -> Credit | None:
+    """Chinese puts the word for a photograph or a report after its maker's name, at times with a town between."""
+    word, then, third, *_ = [*following[following[0].text == "/" :], END, END, END]
+    if then.text in (":", "/"):
+        return None
+    if "pictures_after" in word.kinds:
+        return "pictures"
+    is_town = "unspaced" in word.kinds and len(word.text) <= 4 and not word.kinds & KEYWORDS
+    after_town = is_town and "writing_after" in then.kinds and third.text in ("", ")")
+    return "writing" if after_town or ("writing_after" in word.kinds and "unspaced" not in then.kinds) else None

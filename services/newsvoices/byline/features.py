@@ -1,5 +1,6 @@
 """The numbers from which the ranker judges each name. None names a language or a site."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, reduce
 from operator import or_
@@ -14,12 +15,13 @@ from newsvoices.schemas.bylines import BylineCandidate, Mark, Place
 
 Features = dict[str, float]
 
-FEATURE_SET = "byline-features-1"
+FEATURE_SET = "byline-features-2"
 """A model's first label. Change it when a feature changes its meaning, so that older models are refused."""
 
 _WORD_KINDS = {"particles", "links", "initial", "teams", "agencies", "caseless", "unspaced", "lower", "host"}
 _FOLLOWING_KINDS = {"jobs", "number", "months", "lower", "upper", "conjunctions", "places", "writing", "noise"}
 _TEXT_READ = 8000
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)").search
 
 
 def describe(article: Article, candidates: Sequence[BylineCandidate], claims: Sequence[Claim]) -> list[Features]:
@@ -30,7 +32,7 @@ def describe(article: Article, candidates: Sequence[BylineCandidate], claims: Se
         row = _shape(claim.name) | _support(claim) | page.echoes(claim)
         if sightings := [(mention, mention.place) for mention in claim.mentions if mention.place]:
             mention, place = max(sightings, key=lambda sighting: sighting[0].prominence)
-            row |= _neighbours(mention) | _position(place) | _signature(mention, place)
+            row |= _neighbours(mention) | _position(place) | _signature(mention, place) | _slots(claim)
             row["alike"] = place.alike if mention.name.marks else 0  # Plain lines share no template.
         rows.append(row)
     people = [row.get("from_headline", -1) for row in rows if row["personal"]]
@@ -63,6 +65,7 @@ class _Page:
         common = sum(f" {word.text.lower()} " in text for word in name.words if word.text.istitle())
         return {
             "outlet": claim.is_outlet,
+            "house": not name.personal and (claim.is_outlet or (name.collective and "agencies" not in name.kinds)),
             "holds_outlet": any(outlet in claim.key for outlet in self._outlets if len(outlet) > 3),
             "within_outlet": any(claim.key in outlet for outlet in self._outlets),
             "in_title": claim.key in self._title,
@@ -146,6 +149,7 @@ def _neighbours(mention: Mention) -> Features:
         "after_job": any("jobs" in word.kinds for word in label),
         "bracketed": any(word.text in "([【" for word in label),
         "position": mention.position,
+        "job_before": any(other.personal and any("jobs" in w.kinds for w in other.following) for other in earlier),
         "people_before": sum(other.personal for other in earlier),
         "prose_before": sum(len(other.words) for other in earlier if "lower" in other.kinds),
         "names_in_line": len(mention.siblings),
@@ -167,6 +171,26 @@ def _signature(mention: Mention, place: Place) -> Features:
         "bare_at_body_end": bare and 0 <= place.from_body_end <= 1 and place.in_body,
         "labelled_person": name.personal and mention.labelled,
     }
+
+
+def _slots(claim: Claim) -> Features:
+    """What speaks for a name in the usual places of a byline, over all of its sightings."""
+    row: Features = {}
+    for mention in claim.visible:
+        if (slot := mention.slot) and (place := mention.place):
+            name, alone = mention.name, mention.stands_alone
+            signed = mention.labelled or bool(name.marks & SIGNED)
+            short = len(mention.candidate.text) <= 40 and name.credit != "pictures"
+            signs = {
+                "alone": alone,
+                "alone_unspaced": alone and {"unspaced", "given"} <= name.kinds,
+                "alone_by_date": alone and any(map(_YEAR, (mention.candidate.text, place.before, place.after))),
+                "labelled_person": name.personal and mention.labelled,
+                "signed_person": name.personal and signed,
+                "agency": "agencies" in name.kinds and short and not name.marks & Mark.CAPTION.value,
+            }
+            row |= {f"{where}_{sign}": 1 for sign, seen in signs.items() if seen for where in (slot, "slot")}
+    return row
 
 
 def _position(place: Place) -> Features:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, repeat
 
-from newsvoices.byline.credits import Credit, credit_of, label_above, signs_picture
+from newsvoices.byline.credits import Credit, credit_after, credit_of, label_above
 from newsvoices.byline.extents import ABBREVIATED, MOST_WORDS, is_agency, is_personal, name_end, without_job
 from newsvoices.byline.vocabulary import BOUNDARY, COLLECTIVE, END, KEYWORDS, PERSONAL, Vocabulary, Word
 from newsvoices.people.lexicon import fold
@@ -45,9 +45,10 @@ def read_names(text: str, vocabulary: Vocabulary, marks: Sequence[int] = (), abo
         run = without_job([word for word in words[at:end] if word.text != ","], words[end])
         if 0 < len(run) <= MOST_WORDS:
             following = [word for word in words[end : end + 6] if word is not BOUNDARY] or [END]
-            names.append(
-                Name(run, "pictures" if signs_picture(following) else credit, label, following, word_marks[at])
-            )
+            after = credit_after(following)
+            if after == "writing" and (credit or ("unspaced" in run[0].kinds and not is_personal(run))):
+                after = None  # What stands there may be a town, or the subject of a sentence.
+            names.append(Name(run, after or credit, label, following, word_marks[at]))
         label, at = [], end
     return [name for name in names if len(name.key) > 1]
 

@@ -46,9 +46,16 @@ def choose(claims: Sequence[Claim], scores: Sequence[float], thresholds: Mapping
 
 
 def _standing(claim: Claim, chosen: Sequence[Claim]) -> str:
-    """Which threshold applies. The closer a name stands to a chosen author, the less evidence it needs."""
+    """Which threshold applies. The closer a name stands to a chosen author, the less evidence it needs.
+
+    A first author that no reader sees may be the uploader, and one that is no person may be the outlet's stamp.
+    """
     if not chosen:
-        return "first"
+        return "person" if claim.visible and claim.name.personal else "other"
+    name = claim.name
+    may_be_person = name.personal or (len(name.words) > 1 and not name.collective)
+    if not (may_be_person or claim.is_listed) and any(other.name.personal for other in chosen):
+        return "elsewhere"  # Most likely an employer, a job or a town.
     if any(claim.key in other.siblings for other in chosen):
         return "listed" if claim.is_listed else "beside"
     return "beside" if any(claim.declarations & other.declarations for other in chosen) else "elsewhere"

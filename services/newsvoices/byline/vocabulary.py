@@ -17,7 +17,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LABELS = frozenset(("writing", "pictures", "pictures_after", "editing", "source", "places", "noise"))
 _MARKS = r"\t|•·,;:()\[\]{}<>【】《》「」『』〖〗、。،؛।/\\!?\"“”„«»›‹©=*#~—–―→"
 _TOKEN = re.compile(rf"[{UNSPACED}]+(?:·[{UNSPACED}]+)*|[{_MARKS}]|[^\s{_MARKS}{UNSPACED}]+")
-_CONTACT = re.compile(r"(?:https?:)?//\S+|\bwww\.\S+|(?<![\w.+-])[\w.+-]*@[\w.-]+|</?[a-z][^<>]*>")
+_CONTACT = re.compile(r"(?:https?:)?//\S+|\bwww\.\S+|(?<![\w.+-])[\w.+-]*@[\w.-]+|</?[a-z][^<>]*>|\b[a-z]+=\"[^\"]*\"")
 _HOST = re.compile(r"[\w.-]{2,}\.(?:[a-z]{2}|com|org|net|info|news)")
 _NICKNAME = re.compile(r'(?<=[a-z]) ["“][A-Z][a-z]+["”](?= [A-Z])')
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -70,10 +70,11 @@ class Vocabulary:
         for code in ("en", lang) if lang in tables else ("en",):
             for word, kind in _calendar_words(code or ""):
                 self._kinds.setdefault(word, set()).add(kind)
-        self._surnames = tables["zh"]["surnames"]
+        self._surnames, self._given = tables["zh"]["surnames"], frozenset(tables["zh"]["given_characters"])
         unspaced = sorted((w for w in self._kinds if len(w) > 1 and _IS_UNSPACED(w)), key=len, reverse=True)
         self._keywords = re.compile("|".join(w for w in unspaced if self._kinds[w] & _LABELS) or "(?!)")
         self._collectives = tuple(w for w in unspaced if self._kinds[w] & {"collectives", "agencies"})
+        self._compound_heads = tuple(w for w, kinds in self._kinds.items() if "compound_heads" in kinds)
         self._word = lru_cache(maxsize=16384)(self._describe)
 
     def words(self, text: str) -> list[Word]:
@@ -87,6 +88,8 @@ class Vocabulary:
         kinds = set(self._kinds.get(key, ()))
         if not kinds and "-" in key:
             kinds = self._kinds.get(key.rpartition("-")[2], set()) & {"teams", "collectives", "jobs"}
+        if not kinds and key.endswith(self._compound_heads):
+            kinds.add("collectives")
         if key.rstrip("0123456789").endswith("admin"):
             kinds.add("accounts")
         if "teams" in kinds:
@@ -119,9 +122,15 @@ class Vocabulary:
                 kinds.add("collectives")
             elif text[0] in self._surnames and len(text) <= 3:
                 kinds.add("surname")
-        elif letters > 1 and kinds.isdisjoint(("links", "ranks")) and self._lexicon.name_use(key.partition("-")[0]):
+                if len(text) > 1 and self._given.issuperset(text[1:]):
+                    kinds.add("given")
+        elif letters > 1 and kinds.isdisjoint(("links", "ranks")) and self._is_given_name(key):
             kinds.add("given")
         return Word(text, frozenset(kinds))
+
+    def _is_given_name(self, key: str) -> bool:
+        """The world's names include many a language's articles, as Die and Le."""
+        return not self._lexicon.is_function_word(key) and bool(self._lexicon.name_use(key.partition("-")[0]))
 
 
 vocabulary = lru_cache(maxsize=32)(Vocabulary)

@@ -14,6 +14,7 @@ from newsvoices.schemas.bylines import BylineCandidate, Kind, Origin
 _MOST_CANDIDATES = 80
 _LONGEST_SCRIPT = 30_000
 _AUTHOR_META = re.compile(r"(?:author|creator|byline|byl|autor|writer)s?(?:[_:.-]?names?)?$")
+_CARD_LABELS = ("written by", "author", "verfasst von", "geschrieben von", "écrit par", "escrito por", "scritto da")
 _OUTLET_META = ("application-name", "publisher", "dc.publisher", "twitter:site")
 _SCRIPT_AUTHOR = re.compile(
     r"""uthors?(?:_?[nN]ames?)?["']?\s*[:=]\s*(?:\[\s*)?(?:\{[^{}]{0,300}?"name"\s*:\s*)?(["'])([^"]{3,120}?)\1"""
@@ -38,6 +39,8 @@ def _declarations(tree: HtmlElement, declared: Declared) -> Iterator[tuple[str, 
     for name in (host, *declared.site_names, *(declared.meta.get(key, "") for key in _OUTLET_META)):
         yield name, "outlet", None
     yield declared.title, "title", None
+    if declared.meta.get("twitter:label1", "").lower() in _CARD_LABELS:
+        yield declared.meta.get("twitter:data1", ""), "meta_other", None
     yield from _json_ld(declared)
     for element in tree.iter("meta", "script"):
         if element.tag == "meta":
