@@ -62,7 +62,7 @@ class Mention:
         nearness = 1 / (1 + abs(self.place.from_headline) / 12 + self.place.prose_between / 3)
         if slot := self.slot:
             nearness = max(nearness, 0.5)
-        signs = 2 * self.labelled + 2 * bool(marks & SIGNED) + (bool(marks & _NEAR_AUTHOR) or self.job_follows)
+        signs = 2.0 * self.labelled + 2 * bool(marks & SIGNED) + (bool(marks & _NEAR_AUTHOR) or self.job_follows)
         signs = signs or 1.5 * bool(slot and self.stands_alone)
         if marks and self.place.alike > 3 and not slot:
             signs /= 2  # One of a row of teasers.
