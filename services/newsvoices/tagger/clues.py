@@ -38,6 +38,9 @@ def describe_name(reading: Reading, name: range, statement: Statement | None, wo
     if stated := _stated_neither(text, start, stop, words):
         clues.append(Clue("X", "statement", stated))
     roles = {words.role_key(text[noun]) for noun in nouns if noun is not None}
+    before_name, after_name = nouns
+    first = first if before_name is None else min(first, before_name)
+    end = end if after_name is None else max(end, after_name + _REACH)
     roles |= {words.role_key(word) for word in text[first:start] + text[stop:end] if len(word) > 3 and word.isalpha()}
     if start and text[start - 1].isalpha() and len(text[start - 1]) > 3:
         roles.add(words.role_key(text[start - 1]))
@@ -50,7 +53,7 @@ def describe_phrase(text: list[str], kind: str, words: Lexicon) -> Description:
     if head is None:
         return Description((), frozenset())
     clue = _noun_clue(text, head, words)
-    if not clue and (gender := words.determiners.get(text[0])) == kind and gender:
+    if not clue and text[head] not in words.epicene and (gender := words.determiners.get(text[0])) == kind and gender:
         clue = _grammar(gender, " ".join(text[:2]), words)
     return Description((clue,) if clue else (), frozenset({words.role_key(text[head])}))
 

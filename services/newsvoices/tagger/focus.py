@@ -13,7 +13,7 @@ SPEAKER, SUBJECT, INTRODUCED, NAMED, OBLIQUE, TALKED_ABOUT = 3.5, 2.6, 2.2, 1.2,
 """How likely someone is to be meant by what follows. Each sentence that passes takes one off."""
 
 _GENDER_UNKNOWN = 0.5
-_FORGOTTEN = -8.0
+_FORGOTTEN = -25.0
 _REMEMBERED = 60
 
 Party = Individual | str
@@ -118,7 +118,7 @@ class Focus:
         bearers = [i for role in roles for i in reversed(self._by_role.get(role, ()))]
         bearers = [i for i in bearers if not gender or i.gender in (gender, None)]
         is_bare = words.phrase_breaks.isdisjoint(phrase) and len(details) <= 3 and "s" not in phrase
-        if exact := next((i for i in bearers if details <= i.roles), None):
+        if exact := next((i for i in bearers if 3 * len(details & i.roles) >= 2 * len(details)), None):
             return exact
         if bearers and (is_bare or len(bearers[0].roles) == 1):
             return bearers[0]

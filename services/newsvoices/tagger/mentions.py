@@ -42,45 +42,43 @@ def find_mentions(readings: list[Reading], words: Lexicon) -> list[Mention]:
 
 
 def _mention(sentence: Sentence, number: int, name: range, words: Lexicon) -> Mention | None:
+    name = _trimmed(sentence.words, _completed(sentence, name, words), words)
+    if not 0 < len(name) <= _LONGEST_NAME:
+        return None
+    return Mention(number, name, tuple(sentence.phrase(name).split()))
+
+
+def _completed(sentence: Sentence, name: range, words: Lexicon) -> range:
+    """With the given name, the initials or the second half of a surname that the model left out."""
     first, end, text = name.start, name.stop, sentence.words
-
-    def is_title(word: str) -> bool:
-        is_role = words.noun(lower(word)) or words.is_feminine(lower(word))
-        return lower(word) in words.titles or lower(word) in words.roles or bool(is_role and end - first > 2)
-
     if len(name) == 1 and first > 1 and text[first - 1].istitle() and words.name_use(text[first - 1]):
-        first -= not (is_title(text[first - 1]) or words.noun(lower(text[first - 1])))
+        first -= not _is_title(text[first - 1], words)
     while first > 1 and text[first - 1] == "." and len(text[first - 2]) == 1 and text[first - 2].isupper():
-        if lower(text[first - 2]) in words.titles or (first > 2 and sentence.attached(first - 2)):
+        if lower(text[first - 2]) in words.titles or sentence.attached(first - 2):
             break
         first -= 2
-    while first < end and (not text[first][0].isalpha() or (first + 1 < end and is_title(text[first]))):
-        if words.name_use(text[first]) and text[first + 1 : first + 2] != ["."] and end - first == 2:
+    goes_on = end + 1 < len(text) and text[end] == "-" and sentence.attached(end) and text[end + 1].istitle()
+    return range(first, end + 2 if goes_on and (words.head_last or end - first > 1) else end)
+
+
+def _trimmed(text: list[str], name: range, words: Lexicon) -> range:
+    """Without titles before it, or a possessive after it. *Earl* in *Earl Lee* is a given name."""
+    first, end = name.start, name.stop
+    while first < end and (not text[first][0].isalpha() or (first + 1 < end and _is_title(text[first], words))):
+        is_listed = lower(text[first]) in words.titles or lower(text[first]) in words.roles
+        if words.name_use(text[first]) and text[first + 1 : first + 2] != ["."] and (end - first == 2 or not is_listed):
             break
         first += 1
-    while first < end and (not text[end - 1][0].isalpha() or text[end - 1].islower()):
+    while first < end and (not text[end - 1][0].isalpha() or text[end - 1].islower() or text[end - 1] == "S"):
         if end - first > 2 and text[end - 2] == "-":
             break
         end -= 1
-    if (
-        end + 1 < len(text)
-        and text[end] == "-"
-        and sentence.attached(end)
-        and text[end + 1].istitle()
-        and words.head_last
-    ):
-        end += 2
-    if first == end or end - first > _LONGEST_NAME:
-        return None
-    parts: list[str] = []
-    for word in range(first, end):
-        if parts and sentence.attached(word):
-            parts[-1] += text[word]
-        else:
-            parts.append(text[word])
-    if len(parts) > 1 and parts[-1].endswith(tuple(f"{mark}S" for mark in _APOSTROPHES)):
-        parts[-1] = parts[-1][:-2]
-    return Mention(number, range(first, end), tuple(parts))
+    return range(first, end)
+
+
+def _is_title(word: str, words: Lexicon) -> bool:
+    plain = lower(word)
+    return plain in words.titles or bool(words.noun(plain)) or words.is_feminine(plain)
 
 
 def _is_organisation(reading: Reading, mention: Mention, words: Lexicon) -> bool:
