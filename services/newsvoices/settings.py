@@ -50,7 +50,7 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where the tagger runs. `cuda` fails without a GPU, and `auto` takes one when there is one."""
     threads: int = Field(1, ge=1)
-    """The cores that one tagger uses."""
+    """The cores that one tagger uses. Without it, the command `tag` uses up to eight."""
     workers: int | None = Field(None, ge=1)
     """Child processes that run stages. The default is one for each core locally, and one in a Kafka service."""
     page_seconds: float = Field(30, gt=0)

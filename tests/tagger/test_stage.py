@@ -77,3 +77,7 @@ def test_damaged_model_in_the_users_folder_is_refused(tmp_path):
     (tmp_path / "tagger/model.onnx").write_bytes(b"cut short")
     with pytest.raises(UsageError, match="checksum"):
         Tagger(Settings(models=tmp_path))
+
+
+def test_result_does_not_depend_on_the_number_of_threads(tagger):
+    assert Tagger(Settings(device="cpu", threads=3)).process(ARTICLES) == tagger.process(ARTICLES)

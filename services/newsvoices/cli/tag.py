@@ -1,5 +1,6 @@
 """`newsvoices tag`."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,8 @@ from newsvoices.cli.rows import Row, answer, print_rows, read_rows
 from newsvoices.errors import InputError, UsageError
 
 app = typer.Typer()
+
+_MOST_THREADS = 8
 
 
 @app.command()
@@ -26,7 +29,8 @@ def tag(
     from newsvoices.tagger.language import text_language
     from newsvoices.tagger.stage import Tagger
 
-    tagger = Tagger(load_settings())
+    threads = None if os.environ.get("NEWSVOICES_THREADS") else min(os.cpu_count() or 1, _MOST_THREADS)
+    tagger = Tagger(load_settings(threads=threads))
 
     def work(row: Row) -> Row:
         text = _read_text(Path(row["id"])) if paths else row.get("text")

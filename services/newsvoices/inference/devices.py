@@ -33,16 +33,16 @@ def _gpu_present() -> bool:
         return False
 
 
-def start_session(model: Model, provider: str, threads: int) -> Any:
+def start_session(model: Model, provider: str) -> Any:
     """The int8 graph on the CPU, or a half-precision graph of the same weights on CUDA."""
     if provider == CPU:
-        return model.session(threads)
+        return model.session()
     try:
         from newsvoices.inference.precision import float_graph
     except ModuleNotFoundError as error:
         raise UsageError("CUDA needs the onnx package; install it, or set NEWSVOICES_DEVICE to cpu") from error
     onnxruntime.preload_dlls()
-    session = open_session(float_graph(model.graph, "float16"), CUDA, threads)
+    session = open_session(float_graph(model.graph, "float16"), CUDA, 1)
     if CUDA not in session.get_providers():
         raise UsageError("CUDA could not start; install CUDA 13 and cuDNN 9, or set NEWSVOICES_DEVICE to cpu")
     session.disable_fallback()

@@ -8,6 +8,7 @@ from newsvoices.tagger.decoding import Reading
 from newsvoices.tagger.segments import Sentence
 
 _APOSTROPHES = ("'", "’")
+_PARTICLES = frozenset({"von", "van", "bin", "ben", "dos"})
 _LONGEST_NAME = 12
 
 
@@ -57,6 +58,9 @@ def _completed(sentence: Sentence, name: range, words: Lexicon) -> range:
         if lower(text[first - 2]) in words.titles or sentence.attached(first - 2):
             break
         first -= 2
+    lacks_surname = end - first == 1 and words.name_use(text[first])
+    if lacks_surname and end + 1 < len(text) and text[end] in _PARTICLES and text[end + 1].istitle():
+        end += 2
     goes_on = end + 1 < len(text) and text[end] == "-" and sentence.attached(end) and text[end + 1].istitle()
     return range(first, end + 2 if goes_on and (words.head_last or end - first > 1) else end)
 

@@ -27,17 +27,23 @@ class TaggerModel:
         model = find_model("tagger", settings.models, LABELS)
         self.version = model.manifest.version
         self.provider = choose_provider(settings.device)
-        self.session = start_session(model, self.provider, settings.threads)
+        self.session = start_session(model, self.provider)
         # The int8 graph scales activations by their range over the whole batch, so it gets one sentence at a time.
         self.batch_pieces = 0 if self.provider == CPU else _GPU_BATCH_PIECES
+        self._threads = ThreadPoolExecutor(settings.threads) if settings.threads > 1 else None
         self._encoder = Encoder(Tokenizer.from_file(str(model.folder / "tokenizer.json")))
         self._run([Window([PAD + 1] * 8, [0] * 8, [0])])
 
     def score(self, texts: Sequence[tuple[Sequence[Sentence], str]]) -> Iterator[Scores]:
         """For each text, given as sentences and a language, the scores of all of its words in order."""
         if not self.batch_pieces:
-            return (_join([self._run([window])[0] for window in self._windows(*text)]) for text in texts)
+            return (self._score_singly(self._windows(*text)) for text in texts)
         return self._score_in_batches(texts)
+
+    def _score_singly(self, windows: list[Window]) -> Scores:
+        """Cores take a sentence each, since one sentence is too little work to share."""
+        each = self._threads.map if self._threads and len(windows) > 1 else map
+        return _join([scores for (scores,) in each(self._run, ([window] for window in windows))])
 
     def _windows(self, sentences: Sequence[Sentence], lang: str) -> list[Window]:
         return [window for sentence in sentences for window in self._encoder.windows(sentence, lang)]
