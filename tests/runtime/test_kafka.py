@@ -190,7 +190,9 @@ def test_events_behind_a_malformed_one_go_on_and_unknown_fields_are_ignored(clus
     newer["capture"]["mood"] = newer["weather"] = "fair"
     cluster.send(FETCHED, b"\xff\x00", None, b'{"capture": 7}', json.dumps(newer).encode())
     cluster.send(TAGGED, b"[]")
-    cluster.wait_until(lambda: len(letters(cluster)) == 4 and report(cluster.db, "--outlet=newer"), "the outcomes")
+    cluster.wait_until(lambda: len(letters(cluster)) == 4, "the dead letters")
+    cluster.settle()
+    assert report(cluster.db, "--outlet=newer")[0]["articles"] == 1
     assert sorted((each.stage, each.reason) for each in letters(cluster)) == [
         ("aggregator", "malformed"),
         *[("extractor", "malformed")] * 3,
