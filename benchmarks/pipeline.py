@@ -146,7 +146,7 @@ if __name__ == "__main__":
         "peers": lambda: peers(
             pages[: args.pages], {p: python for p in PEERS if (python := getattr(args, f"{p}_python"))}
         ),
-        "cores": lambda: cores(pages),
+        "cores": lambda: cores(pages[: args.pages]),
         "memory": lambda: memory(pages, args.memory_pages),
         "interfaces": lambda: interfaces(pages),
     }
