@@ -65,7 +65,7 @@ def test_kills_and_ctrl_c_then_a_clean_run_give_the_undisturbed_report(feed, und
             run.wait(600)
         assert done(local) < PAGES
     assert (run.returncode, "Traceback" in run.output) == (130, False), run.output
-    assert re.search(r"pages: [1-9]\d* counted, .* [1-9]\d* still waiting", run.output)
+    assert re.search(r"pages: \d+ counted, .* [1-9]\d* still waiting", run.output)  # The first to end may have failed.
     with Process(tmp_path, "run", feed, *CRAWL) as run:
         assert run.wait(600) == 0, run.output
     assert report(tmp_path / "newsvoices.db") == undisturbed[1]
