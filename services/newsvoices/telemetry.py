@@ -69,4 +69,3 @@ def configure_logging(log_format: str = "text") -> None:
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("newsvoices").setLevel(logging.INFO)
-    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # It reports each odd page, and so does its outcome.

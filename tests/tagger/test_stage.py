@@ -24,7 +24,7 @@ ARTICLES = [BylinedArticle(capture=CAPTURE, article=Article(text=s["text"], lang
 def batching_tagger(precision):
     """A tagger as it is set up for a GPU, with its floating-point graph on the CPU."""
     tagger = Tagger(Settings(device="cpu"))
-    tagger.model.session = open_session(float_graph(find_model("tagger", None).graph, precision), CPU, 1)
+    tagger.model.session = open_session(float_graph(find_model("tagger", None).graph, precision), CPU)
     tagger.model.batch_pieces = 4096
     return tagger
 

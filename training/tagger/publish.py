@@ -40,7 +40,7 @@ def publish(network: Network, tokenizer: Tokenizer, dev: list[Example], folder: 
 
 
 def _parity(network: Network, graph: bytes, encoder: Encoder, examples: list[Example]) -> float:
-    session = open_session(graph, "CPUExecutionProvider", 1)
+    session = open_session(graph, "CPUExecutionProvider")
     same = []
     for example, expected in predict(network, encoder, examples):
         (window,) = encoder.windows(example.sentence, example.lang)

@@ -42,7 +42,7 @@ def start_session(model: Model, provider: str) -> Any:
     except ModuleNotFoundError as error:
         raise UsageError("CUDA needs the onnx package; install it, or set NEWSVOICES_DEVICE to cpu") from error
     onnxruntime.preload_dlls()
-    session = open_session(float_graph(model.graph, "float16"), CUDA, 1)
+    session = open_session(float_graph(model.graph, "float16"), CUDA)
     if CUDA not in session.get_providers():
         raise UsageError("CUDA could not start; install CUDA 13 and cuDNN 9, or set NEWSVOICES_DEVICE to cpu")
     session.disable_fallback()

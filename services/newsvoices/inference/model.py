@@ -39,15 +39,15 @@ class Model:
     def graph(self) -> bytes:
         return (self.folder / "model.onnx").read_bytes()
 
-    def session(self, threads: int = 1) -> Any:
+    def session(self) -> Any:
         """A new session on the CPU."""
-        return open_session(self.folder / "model.onnx", "CPUExecutionProvider", threads)
+        return open_session(self.folder / "model.onnx", "CPUExecutionProvider")
 
 
-def open_session(graph: bytes | Path, provider: str, threads: int) -> Any:
-    """A session whose idle threads sleep."""
+def open_session(graph: bytes | Path, provider: str) -> Any:
+    """A session that runs on the calling thread. Callers share out the cores."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    options.intra_op_num_threads, options.inter_op_num_threads = 1, 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # On a CPU the fused form of a residual sum and its normalisation is slower than the two apart.
     unfused = ["SkipLayerNormFusion"] if provider == "CPUExecutionProvider" else []

@@ -16,7 +16,7 @@ class Transformer:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self._tokenizer = Tokenizer.from_str(arrays["tokenizer"].tobytes().decode())
-        self._session = open_session(arrays["graph"].tobytes(), "CPUExecutionProvider", threads=1)
+        self._session = open_session(arrays["graph"].tobytes(), "CPUExecutionProvider")
 
     def score(self, texts: Sequence[str]) -> Scores:
         inputs = ({"pieces": np.array([self._tokenizer.encode(text).ids], np.int64)} for text in texts)
