@@ -37,9 +37,17 @@ def test_language_of_a_long_text_is_found(lang, sentence, stray):
     assert detect_language(f"{sentence}{stray} " * 8) == lang
 
 
-def test_ordinary_article_does_not_load_the_large_language_model():
-    code = f"import sys, newsvoices.detection as d; print(d.detect_language({TEXT!r}), 'py3langid' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["en", "False"]
+def test_ordinary_pages_do_not_load_the_large_language_model():
+    texts = [(TEXT, None), (SENTENCES["de"], "de"), (SENTENCES["zh"], None)]
+    code = f"import sys, newsvoices.detection as d; print(*(d.detect_language(*t) for t in {texts}), *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert printed[:3] == ["en", "de", "zh"]
+    assert "py3langid" not in printed
+
+
+@pytest.mark.parametrize(("lang", "sentence"), SENTENCES.items(), ids=SENTENCES)
+def test_templates_language_does_not_replace_that_of_one_sentence(lang, sentence):
+    assert detect_language(sentence, "es") == lang
 
 
 def test_long_text_is_judged_by_more_than_its_start():

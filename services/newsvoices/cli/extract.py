@@ -3,7 +3,6 @@
 import datetime as dt
 import gc
 import gzip
-import os
 import signal
 import zlib
 from collections import deque
@@ -68,17 +67,18 @@ def _reader(settings: "Settings") -> "PageReader":
 
 def _share(rows: Iterator[Row | InputError], settings: "Settings") -> Iterator[Row]:
     """The answers in order, from every core once the list proves long."""
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
-
-    workers = settings.workers or os.cpu_count() or 1
-    for row in islice(rows, _ALONE):
-        yield from _answers(settings, [row])
     gc.freeze()  # The collector then skips the loaded models, and forked workers share their memory.
-    for row in rows if workers == 1 else ():
+    for row in islice(rows, None if settings.workers == 1 else _ALONE):
         yield from _answers(settings, [row])
     if not (first := list(islice(rows, _BATCH))):
         return
+
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
+
+    from newsvoices.cores import available_cores
+
+    workers = settings.workers or available_cores()
     pending: deque[Future[list[Row]]] = deque()
     with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
         try:

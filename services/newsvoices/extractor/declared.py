@@ -39,7 +39,8 @@ class Declared:
         self.nodes = nodes[:_MOST_NODES]
         self.canonical_url = self._canonical(url)
         self.url = url or self.canonical_url
-        self._locale = (tree.get("lang") or self.meta.get("og:locale", "")).lower().replace("_", "-")
+        locale = (tree.get("lang") or self.meta.get("og:locale", "")).lower().replace("_", "-")
+        self.lang, _, self._country = locale.partition("-")
         articles = [node for node in self.nodes if _ARTICLE_TYPE.search(str(node.get("@type")))]
         self.article = max(articles, key=self._is_this_page, default={})
         """The JSON-LD node of the page's own article."""
@@ -64,7 +65,7 @@ class Declared:
     def region(self) -> str:
         """The outlet's country code in lower case, by its domain or else by its locale; empty if neither tells."""
         ending = split_url(self.url)[0].rpartition(".")[2]
-        return ending if len(ending) == 2 and ending not in _BORROWED_DOMAINS else self._locale.partition("-")[2]
+        return ending if len(ending) == 2 and ending not in _BORROWED_DOMAINS else self._country
 
     def _add_meta(self, tag: HtmlElement) -> None:
         if content := (tag.get("content") or tag.get("value", "")).strip():

@@ -75,7 +75,7 @@ class PageParser:
             # A thread is no article, but its opening post is the text that the page is about.
             opening = posts.records.texts[0]
             if len(opening) > len(article.text):
-                article = article.model_copy(update={"text": opening, "lang": detect_language(opening)})
+                article = article.model_copy(update={"text": opening, "lang": detect_language(opening, declared.lang)})
             return Page(article, "not_article", (), posts.records)
         if obstacle in ("consent_wall", "error_page"):
             return Page(Article(lang=article.lang, site_name=article.site_name), obstacle, (), posts.records)

@@ -1,8 +1,8 @@
 """One event for each state of an article on its way from a feed to the store."""
 
 import datetime as dt
-import zlib
 
+from isal import isal_zlib
 from pydantic import Field
 
 from newsvoices.errors import InputError
@@ -32,7 +32,7 @@ class FetchedPage(Event):
 
     def content(self) -> bytes:
         """The page's bytes."""
-        content = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(self.compressed, MAX_PAGE_BYTES + 1)
+        content = isal_zlib.decompressobj(isal_zlib.MAX_WBITS | 32).decompress(self.compressed, MAX_PAGE_BYTES + 1)
         if len(content) > MAX_PAGE_BYTES:
             raise InputError(f"the page is larger than {MAX_PAGE_BYTES:,} bytes")
         return content

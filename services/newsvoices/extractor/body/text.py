@@ -36,9 +36,9 @@ def find_body(layout: Layout, declared: Declared, headline: Headline, model: Bod
     sample = " ".join(layout.lines[at].text for at in lines)
     # A page that draws its article by script may still declare it.
     if len(str(declared.article.get("articleBody"))) > 2 * len(sample) < len(text := _declared_text(declared)):
-        return Body(text, len(text), detect_language(text), [])
+        return Body(text, len(text), detect_language(text, declared.lang), [])
 
-    lang = detect_language(sample or " ".join(line.text for line in layout.lines[:100]))
+    lang = detect_language(sample or " ".join(line.text for line in layout.lines[:100]), declared.lang)
     phrases = phrases_for(lang)
     lines = without_asides(layout, lines, headline.lines, phrases)
     lines, ends_at_offer = without_offer(layout, lines, phrases)
