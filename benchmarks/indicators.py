@@ -26,8 +26,8 @@ from newsvoices.indicators.queries import RULES, Query, Selection
 from newsvoices.indicators.report import choices, compare, report
 from newsvoices.settings import Settings
 from newsvoices.store import summaries
-from newsvoices.store.database import open_store
-from newsvoices.store.results import chunks, writing
+from newsvoices.store.database import open_store, writing
+from newsvoices.store.results import chunks
 from newsvoices.store.tables.crawl import outlets
 from newsvoices.store.tables.results import appearances, articles, documents, story_bands
 from tests.support.articles import tagged, uncounted

@@ -14,7 +14,7 @@ from newsvoices.indicators.report import choices
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.schemas.faults import DeadLetter
 from newsvoices.store import dead_letters, outbox
-from newsvoices.store.database import metadata
+from newsvoices.store.tables import metadata
 from tests.support.articles import article_id, filler, tagged
 
 

@@ -239,3 +239,20 @@ def test_users_sections_outrank_the_shipped_ones_and_apply_to_stored_articles(en
         path.write_text(text)
         with pytest.raises(UsageError, match=r"sections\.toml"):
             Sections(path)
+
+
+def test_reader_never_sees_a_part_of_a_transaction(engine, write, counts, monkeypatch):
+    monkeypatch.setattr(summaries, "BLOCK", 2)
+    write(*(tagged(number, "M") for number in range(3)))
+    assert counts() == (3, 0, 3, 0, 0)
+    write(tagged(3, "M"))
+    read_stamps = summaries._stamps
+
+    def stamps_and_then_a_correction(connection):
+        monkeypatch.setattr(summaries, "_stamps", read_stamps)
+        stamps = read_stamps(connection)
+        correct(engine, Correction(action="gender", name="Jon Arana", gender="F"))
+        return stamps
+
+    monkeypatch.setattr(summaries, "_stamps", stamps_and_then_a_correction)
+    assert counts() == (4, 4, 0, 0, 0)

@@ -15,9 +15,10 @@ from newsvoices.indicators import audits
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.settings import Settings
 from newsvoices.store import outbox
-from newsvoices.store.database import FORMAT, metadata, open_store
+from newsvoices.store.database import open_store
 from newsvoices.store.feeds import feed_health
-from newsvoices.store.tables import crawl, pages, results  # noqa: F401 (they fill `metadata`)
+from newsvoices.store.formats import FORMAT, migrate
+from newsvoices.store.tables import metadata
 from tests.support.articles import tagged
 
 
@@ -41,10 +42,22 @@ def test_store_of_every_released_format_opens_whole(tmp_path, version):
     assert b"Council backs plan" in FetchedPage.model_validate_json(waiting).content()
 
 
-def test_migrations_give_the_tables_that_the_code_declares(engine):
-    with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-        assert connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == str(FORMAT)
+def test_migrations_give_the_tables_of_a_new_store(engine):
+    def described():
+        with engine.connect() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+            assert connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == str(FORMAT)
+            found = sa.MetaData()
+            found.reflect(connection)
+        parts = [sa.schema.CreateTable(table) for table in found.tables.values()]
+        parts += [sa.schema.CreateIndex(index) for table in found.tables.values() for index in table.indexes]
+        return found, sorted(str(part.compile(engine)) for part in parts)
+
+    tables, new = described()
+    with engine.begin() as connection:
+        tables.drop_all(connection)
+        migrate(connection)
+    assert described()[1] == new
 
 
 def stored_format(url):

@@ -11,7 +11,8 @@ from newsvoices.indicators.corrections import RECORDS, Corrections, record
 from newsvoices.indicators.counting import key, words
 from newsvoices.indicators.queries import Correction
 from newsvoices.indicators.spelling import stored_spelling
-from newsvoices.store.results import number_of, writing
+from newsvoices.store.database import writing
+from newsvoices.store.results import number_of
 from newsvoices.store.tables.results import appearances, articles, corrections, erased_people, undone_corrections
 
 

@@ -16,8 +16,8 @@ from newsvoices.indicators.counting import key, words
 from newsvoices.people.lexicon import fold
 from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import UncountedPage
-from newsvoices.store.database import upsert
-from newsvoices.store.results import chunks, load, number_of, writing
+from newsvoices.store.database import upsert, writing
+from newsvoices.store.results import chunks, load, number_of
 from newsvoices.store.tables.results import (
     Standing,
     appearances,

@@ -13,7 +13,8 @@ from newsvoices.indicators.selection import Selected, listings
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.settings import Settings
 from newsvoices.store import outbox, summaries
-from newsvoices.store.results import chunks, load, writing
+from newsvoices.store.database import writing
+from newsvoices.store.results import chunks, load
 from newsvoices.store.tables.results import Standing, articles
 
 

@@ -1,7 +1,7 @@
-"""Derives an article's rows from its event. Everything here runs inside `store.results.writing`."""
+"""Derives an article's rows from its event. Everything here runs inside `store.database.writing`."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,15 @@ from newsvoices.indicators.counting import GENDERS, byline_gender, count, key, q
 from newsvoices.schemas.articles import Voices
 from newsvoices.schemas.events import TaggedArticle, UncountedPage
 from newsvoices.store import summaries
-from newsvoices.store.database import upsert
 from newsvoices.store.results import chunks, digest, load, pack
 from newsvoices.store.tables.results import COUNTS, Standing, appearances, articles, documents
 
 Result = TaggedArticle | UncountedPage
+
+_ALIASES = sa.select(articles.c.number, articles.c.alias).where(
+    articles.c.number.in_(sa.bindparam("numbers", expanding=True))
+)
+_UPDATE = articles.update().where(articles.c.number == sa.bindparam("which"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,22 +47,24 @@ def replace(connection: sa.Connection, entries: Sequence[Entry]) -> None:
     rows = {entry.number: _row(entry, corrected.get(entry.number)) for entry in entries}
     signatures = {number: stories.signature(event.article.text) for number, event in tagged.items()}
     prints = {number: stories.Print.of(signature, rows[number]["day"]) for number, signature in signatures.items()}
-    old_prints = stories.prints(connection, numbers)
-    aliases = {*connection.scalars(sa.select(articles.c.alias).where(articles.c.number.in_(numbers)))}
+    old = dict(connection.execute(_ALIASES, {"numbers": numbers}).all())
+    old_prints = stories.prints(connection, old)
 
-    insert = upsert(connection, articles)
-    renewed = {name: insert.excluded[name] for name in rows[numbers[0]] if name not in ("number", "article_id")}
-    connection.execute(insert.on_conflict_do_update(index_elements=["number"], set_=renewed), list(rows.values()))
-    connection.execute(documents.delete().where(documents.c.number.in_(numbers)))
+    if old:
+        connection.execute(_UPDATE, [rows[number] | {"which": number} for number in old])
+        for table in (documents, appearances):
+            connection.execute(table.delete().where(table.c.number.in_(old)))
+    if new := [row for number, row in rows.items() if number not in old]:
+        connection.execute(articles.insert(), new)
     if tagged:
         packed = [
             {"number": number, "signature": signatures[number], "event": pack(tagged[number])} for number in tagged
         ]
         connection.execute(documents.insert(), packed)
-    _index_people(connection, numbers, tagged, corrected)
+    _index_people(connection, tagged, corrected)
 
-    regrouped = stories.regroup(connection, old_prints, {number: new for number, new in prints.items() if new})
-    settled = twins.settle(connection, aliases | {row["alias"] for row in rows.values()})
+    regrouped = stories.regroup(connection, old_prints, {number: one for number, one in prints.items() if one})
+    settled = twins.settle(connection, {*old.values(), *(row["alias"] for row in rows.values())})
     summaries.recompute(connection, {*numbers, *regrouped, *settled})
 
 
@@ -69,8 +75,9 @@ def recount(connection: sa.Connection, numbers: Collection[int]) -> None:
         tagged = {stored.row.number: stored.event for stored in chunk}
         corrected = {number: corrections.apply(event) for number, event in tagged.items()}
         rows = [{"which": number, **_counts(event)} for number, event in corrected.items()]
-        connection.execute(articles.update().where(articles.c.number == sa.bindparam("which")), rows)
-        _index_people(connection, tagged, tagged, corrected)
+        connection.execute(_UPDATE, rows)
+        connection.execute(appearances.delete().where(appearances.c.number.in_(tagged)))
+        _index_people(connection, tagged, corrected)
     summaries.recompute(connection, numbers)
 
 
@@ -130,13 +137,9 @@ def _counts(corrected: TaggedArticle | None) -> dict[str, Any]:
 
 
 def _index_people(
-    connection: sa.Connection,
-    numbers: Iterable[int],
-    tagged: Mapping[int, TaggedArticle],
-    corrected: Mapping[int, TaggedArticle],
+    connection: sa.Connection, tagged: Mapping[int, TaggedArticle], corrected: Mapping[int, TaggedArticle]
 ) -> None:
     """Names are listed as tagged too, so that undoing a merge finds its articles."""
-    connection.execute(appearances.delete().where(appearances.c.number.in_(numbers)))
     rows = []
     for number, event in corrected.items():
         wrote = {key(author.name) for author in event.authors}

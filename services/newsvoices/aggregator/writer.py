@@ -13,7 +13,8 @@ from newsvoices.aggregator.sections import Sections
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.settings import Settings
 from newsvoices.store import dead_letters, outbox
-from newsvoices.store.results import chunks, load, writing
+from newsvoices.store.database import writing
+from newsvoices.store.results import chunks, load
 from newsvoices.store.tables.pages import pages
 from newsvoices.store.tables.results import Standing, articles
 

@@ -1,5 +1,7 @@
 """The command line. Each module parses, calls and prints, and imports what it calls only when it runs."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -69,6 +71,9 @@ def _explain(error: Exception) -> str | None:
 
 def main() -> None:
     """Runs a command. A bad call gives one line and status 2."""
+    # Collecting among the libraries' objects, as they load and again at exit, costs a third of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="newsvoices", standalone_mode=False))
     except typer.Abort:

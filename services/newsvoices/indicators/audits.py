@@ -23,7 +23,8 @@ from newsvoices.indicators.selection import Selected, listings
 from newsvoices.schemas.articles import Person, Voices
 from newsvoices.schemas.base import Gender
 from newsvoices.store import summaries
-from newsvoices.store.results import load, writing
+from newsvoices.store.database import writing
+from newsvoices.store.results import load
 from newsvoices.store.tables import results as tables
 from newsvoices.store.tables.results import audit_items
 

@@ -1,6 +1,10 @@
-"""Opens the store, and the few statements that differ between SQLite and PostgreSQL."""
+"""Opens the store, and holds what differs between SQLite and PostgreSQL."""
 
-import datetime as dt
+import atexit
+import sqlite3
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,39 +12,43 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from newsvoices.errors import UsageError
+from newsvoices.store import formats
+from newsvoices.store.tables import Instant as Instant
 
-FORMAT = 1
-"""The version of the store's tables, which is the latest revision in `migrations/`."""
+LONGEST_PAUSE = "2min"
+"""How long PostgreSQL lets a frozen or unreachable writer hold up the others."""
 
-_MIGRATION_LOCK = int.from_bytes(b"nvformat")
-
-metadata = sa.MetaData()
-
-
-class Instant(sa.TypeDecorator[dt.datetime]):
-    """A moment in UTC. SQLite would drop its zone."""
-
-    impl = sa.DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: dt.datetime | None, dialect: sa.Dialect) -> dt.datetime | None:
-        return value and value.astimezone(dt.UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: dt.datetime | None, dialect: sa.Dialect) -> dt.datetime | None:
-        return value and value.replace(tzinfo=dt.UTC)
+_WRITERS_LOCK = 0x6E65777376  # Any number would do, as long as every writer uses the same.
+_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+_opened = weakref.WeakSet[sa.Engine]()
 
 
 def open_store(db: str | Path, *, create: bool = True) -> sa.Engine:
-    """The store at a path or URL, brought up to this release's format. Without `create`, a file must exist."""
+    """The store at a path or URL, brought up to this release's format. Without `create`, it must exist."""
     engine = _postgresql(str(db)) if "://" in str(db) else _sqlite(Path(db).expanduser(), create)
     try:
         with engine.connect() as connection:
-            if _format(connection) < FORMAT:
-                _migrate(connection)
+            found = formats.stored_format(connection)
+            if not found and not create and sa.inspect(connection).get_table_names():
+                raise UsageError(f"{engine.url.database}: a database, but no store of newsvoices; name yours with --db")
+            if engine.dialect.name == "sqlite":
+                _write_ahead(connection)
+            else:
+                _check_encoding(connection)
+            if found < formats.FORMAT:
+                formats.update(connection)
     except BaseException:
         engine.dispose()
         raise
+    _opened.add(engine)
     return engine
+
+
+@atexit.register
+def _close_all() -> None:
+    """SQLite moves its log into the file when the last connection closes, so that the file alone is a whole copy."""
+    for engine in _opened:
+        engine.dispose()
 
 
 def _postgresql(url: str) -> sa.Engine:
@@ -50,10 +58,25 @@ def _postgresql(url: str) -> sa.Engine:
         parsed = None
     if parsed is None or parsed.get_backend_name() not in ("postgresql", "postgres"):
         raise UsageError("the store must be the path of a SQLite file, or postgresql://USER@HOST/DATABASE")
-    return sa.create_engine(parsed.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+    # Left alone, TCP takes from minutes to hours to notice that a server has vanished.
+    timeouts = {"connect_timeout": "20", "keepalives_idle": "30", "keepalives_interval": "10"}
+    query = {**timeouts, **parsed.query, "client_encoding": "utf8"}
+    # A stricter level, which a server may have as its default, would hide what the last holder of a lock wrote.
+    return sa.create_engine(
+        parsed.set(drivername="postgresql+psycopg", query=query), isolation_level="READ COMMITTED", pool_pre_ping=True
+    )
+
+
+def _check_encoding(connection: sa.Connection) -> None:
+    """SQL_ASCII keeps whatever bytes it is given."""
+    if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) not in ("UTF8", "SQL_ASCII"):
+        name = connection.engine.url.database
+        raise UsageError(f"{name}: {encoding} cannot hold every script; create the database with ENCODING 'UTF8'")
 
 
 def _sqlite(path: Path, create: bool) -> sa.Engine:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise UsageError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with 3.35 or newer, or PostgreSQL")
     if not create and not path.exists():
         raise UsageError(f"{path}: no such store; make one with `newsvoices run` or `import`, or name yours with --db")
     if not path.parent.is_dir():
@@ -63,34 +86,39 @@ def _sqlite(path: Path, create: bool) -> sa.Engine:
     return engine
 
 
-def _format(connection: sa.Connection) -> int:
-    if not sa.inspect(connection).has_table("alembic_version"):
-        return 0
-    found = str(connection.scalar(sa.text("SELECT version_num FROM alembic_version")))
-    if not found.isdigit() or int(found) > FORMAT:
-        raise UsageError(
-            f"{connection.engine.url.database}: the store has format {found}, and this release reads up to {FORMAT}; "
-            "upgrade newsvoices"
-        )
-    return int(found)
-
-
-def _migrate(connection: sa.Connection) -> None:
-    """All or nothing, and one process at a time."""
-    from alembic import command
-    from alembic.config import Config
-
-    is_sqlite = connection.dialect.name == "sqlite"
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "newsvoices.store:migrations")
-    command.upgrade(config, "head")
-    connection.commit()
-
-
 def _configure_sqlite(connection: Any, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
+    """In a large store each article touches some twenty pages of indexes, and a batch outgrows the usual 2 MB cache."""
+    for pragma in ("synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON", "cache_size=-16000"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _write_ahead(connection: sa.Connection) -> None:
+    """The file keeps the mode. When two processes set it at once, SQLite refuses one without waiting."""
+    try:
+        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+    except sa.exc.OperationalError:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")  # This does wait.
+        connection.rollback()
+        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+
+@contextmanager
+def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """A transaction that no other writer of results overlaps, and that outlasts a power cut. Readers never wait for it.
+
+    Taking turns is what lets copies of a story, or an article and a correction, arrive at two replicas at once.
+    """
+    with engine.connect() as connection:
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA synchronous=FULL")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            patience = sa.func.set_config("idle_in_transaction_session_timeout", LONGEST_PAUSE, True)
+            connection.execute(sa.select(patience, sa.func.pg_advisory_xact_lock(_WRITERS_LOCK)))
+        yield connection
+        connection.commit()
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA synchronous=NORMAL")
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

@@ -3,7 +3,6 @@
 import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -13,25 +12,9 @@ import sqlalchemy as sa
 from newsvoices import urls
 from newsvoices.printable import printable
 from newsvoices.schemas.events import TaggedArticle
-from newsvoices.store.tables.results import articles, documents, summaries
+from newsvoices.store.tables.results import articles, documents
 
 T = TypeVar("T")
-
-_WRITERS_LOCK = 0x6E65777376  # Any number would do, as long as every writer uses the same.
-
-
-@contextmanager
-def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
-    """A transaction that no other writer of results overlaps. Readers never wait for it.
-
-    Taking turns is what lets copies of a story, or an article and a correction, arrive at two replicas at once.
-    """
-    with engine.begin() as connection:
-        if connection.dialect.name == "sqlite":
-            connection.execute(summaries.delete().where(sa.false()))
-        else:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITERS_LOCK)))
-        yield connection
 
 
 def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:

@@ -1,7 +1,7 @@
 """The articles' counts in columns, so that any filter and grouping is a few passes over arrays.
 
-A block holds `BLOCK` consecutive articles. The transaction that changes an article recomputes its block from
-the rows, and a reader fetches again only the blocks whose stamp has changed.
+A block holds `BLOCK` consecutive articles. The transaction that changes an article copies its row to its
+block, and a reader fetches again only the blocks whose stamp has changed.
 """
 
 import secrets
@@ -10,13 +10,13 @@ import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress, groupby
 from typing import Any, Literal
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from newsvoices.store.database import upsert
 from newsvoices.store.results import chunks
 from newsvoices.store.tables.results import COUNTS, Standing, articles, summaries
 
@@ -34,40 +34,53 @@ ENTRIES: dict[Listing, np.dtype[np.void]] = {
 _LABELLED = ("reason", "outlet", "language", "section", "byline", "models")
 _NUMERIC = ("standing", "twin", "rank", *COUNTS)
 _COLUMNS = {name: place for place, name in enumerate((*_LABELLED, *_NUMERIC, "day", "story"))}
+_ROWS = sa.select(*(articles.c[name] for name in ("number", *_COLUMNS, *ENTRIES))).where(
+    articles.c.number.in_(sa.bindparam("numbers", expanding=True))
+)
+
+_Columns = dict[str, tuple[Any, ...]]
 
 
 def recompute(connection: sa.Connection, numbers: Iterable[int]) -> None:
-    """Rebuilds the blocks that hold these articles. Call it inside `writing`."""
-    wanted = sa.select(*(articles.c[name] for name in ("number", *_COLUMNS, *ENTRIES)))
-    for block in sorted({number // BLOCK for number in numbers}):
-        first = block * BLOCK
-        rows = connection.execute(wanted.where(articles.c.number.between(first, first + BLOCK - 1)))
-        values = _block(dict(zip(rows.keys(), zip(*rows.all(), strict=True), strict=True)))
-        statement = upsert(connection, summaries).values(block=block, **values)
-        renewed = {name: statement.excluded[name] for name in values}
-        connection.execute(statement.on_conflict_do_update(index_elements=["block"], set_=renewed))
+    """Copies these articles from their rows to their blocks. Call it inside `writing`."""
+    for block, own in groupby(sorted(numbers), lambda number: number // BLOCK):
+        rows = connection.execute(_ROWS, {"numbers": list(own)})
+        columns = dict(zip(rows.keys(), zip(*rows.all(), strict=True), strict=True))
+        this = summaries.c.block == block
+        old = connection.execute(summaries.select().where(this)).first()
+        values = {"block": block, "stamp": secrets.randbits(63), **_cells(old, columns)}
+        values |= {name: _listing(name, old, columns) for name in ENTRIES}
+        connection.execute(summaries.update().where(this) if old else summaries.insert(), values)
 
 
-def _block(columns: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
-    labels: dict[str | None, int] = {None: 0}
-    cells = np.zeros((len(_COLUMNS), BLOCK), "<i4")
+def _cells(old: sa.Row[Any] | None, columns: _Columns) -> dict[str, Any]:
+    """A block's cells with these articles in their places, and the labels that they then use."""
+    cells = _unpacked(old).copy() if old else np.zeros((len(_COLUMNS), BLOCK), "<i4")
+    codes = {label: code for code, label in enumerate(old.labels if old else [None])}
     cells[:, np.array(columns["number"]) % BLOCK] = [
-        *([labels.setdefault(label, len(labels)) for label in columns[name]] for name in _LABELLED),
+        *([codes.setdefault(label, len(codes)) for label in columns[name]] for name in _LABELLED),
         *(columns[name] for name in _NUMERIC),
         [day.toordinal() if day else 0 for day in columns["day"]],
         [story or 0 for story in columns["story"]],
     ]
     cells[:, cells[_COLUMNS["standing"]] == Standing.ERASED] = 0
-    listings: dict[str, bytes] = {
-        name: _listing(kind, columns[name], columns["number"]) for name, kind in ENTRIES.items()
-    }
-    return {"stamp": secrets.randbits(63), "labels": list(labels), "cells": zlib.compress(cells.data, 1), **listings}
+    labelled, used = cells[: len(_LABELLED)], np.zeros(len(codes), bool)
+    used[0] = used[labelled] = True
+    labelled[:] = (used.cumsum() - 1)[labelled]
+    return {"labels": list(compress(codes, used)), "cells": zlib.compress(cells.data, 1)}
 
 
-def _listing(kind: np.dtype[np.void], packed: Sequence[bytes], numbers: Sequence[int]) -> bytes:
-    entries = np.frombuffer(bytearray().join(packed), kind)
-    entries["number"] = np.repeat(numbers, [len(one) // kind.itemsize for one in packed])
-    return entries.tobytes()
+def _unpacked(block: sa.Row[Any]) -> NDArray[np.int32]:
+    return np.frombuffer(zlib.decompress(block.cells), "<i4").reshape(len(_COLUMNS), BLOCK)
+
+
+def _listing(name: Listing, old: sa.Row[Any] | None, columns: _Columns) -> bytes:
+    """A block's entries, with those of these articles replaced."""
+    kind, numbers = ENTRIES[name], columns["number"]
+    others = np.frombuffer(getattr(old, name, b""), kind)
+    theirs = np.frombuffer(bytearray().join(columns[name]), kind)
+    theirs["number"] = np.repeat(numbers, [len(packed) // kind.itemsize for packed in columns[name]])
+    return others.compress(np.isin(others["number"], numbers, invert=True)).tobytes() + theirs.tobytes()
 
 
 class Summary:
@@ -98,8 +111,8 @@ class Summary:
         """Block by block. The listing must have been asked for."""
         return self._listings[listing].values()
 
-    def refresh(self, connection: sa.Connection, stamps: dict[int, int], listings: Sequence[Listing]) -> None:
-        """Fetches the blocks that do not yet have these stamps."""
+    def refresh(self, connection: sa.Connection, stamps: dict[int, int], listings: Sequence[Listing]) -> bool:
+        """Fetches the blocks that do not yet have these stamps. False if a writer has changed one meanwhile."""
         if not self._listings.keys() >= set(listings) or not stamps.keys() >= self._stamps.keys():
             self._listings = {name: {} for name in (*self._listings, *listings)}
             self._stamps = {}
@@ -108,6 +121,7 @@ class Summary:
         for blocks in chunks((block for block, stamp in stamps.items() if self._stamps.get(block) != stamp), 50):
             for row in connection.execute(wanted.where(summaries.c.block.in_(blocks))).all():
                 self._place(row)
+        return self._stamps == stamps
 
     def _resize(self, size: int) -> None:
         if size > self._cells.shape[1]:
@@ -119,7 +133,7 @@ class Summary:
     def _place(self, row: sa.Row[Any]) -> None:
         start = row.block * BLOCK - self.first
         cells = self._cells[:, start : start + BLOCK]
-        cells[:] = np.frombuffer(zlib.decompress(row.cells), "<i4").reshape(cells.shape)
+        cells[:] = _unpacked(row)
         for column, codes in zip(cells, self._codes.values(), strict=False):
             recoded = np.zeros(len(row.labels), np.int32)
             for used in np.flatnonzero(np.bincount(column)).tolist():
@@ -142,7 +156,8 @@ def current(connection: sa.Connection, *listings: Listing) -> Iterator[Summary]:
     """The whole store's summary, as of now. It is kept for the life of the engine, and lent to one thread at a time."""
     summary, lock = _cache.setdefault(connection.engine, (Summary(), threading.Lock()))
     with lock:
-        summary.refresh(connection, _stamps(connection), listings)
+        while not summary.refresh(connection, _stamps(connection), listings):
+            pass  # It would show only a part of that writer's transaction.
         yield summary
 
 

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from newsvoices.store.database import Instant, metadata
+from newsvoices.store.tables import Instant, metadata
 
 outlets = sa.Table(
     "outlets",

@@ -4,7 +4,7 @@ import enum
 
 import sqlalchemy as sa
 
-from newsvoices.store.database import Instant, metadata
+from newsvoices.store.tables import Instant, metadata
 
 COUNTED_RULES = ("sources", "quotes", "words", "mentions", "authors")
 GENDER_COUNTS = ("women", "men", "other", "unknown")
