@@ -8,8 +8,7 @@ import pytest
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 
 from newsvoices.errors import UsageError
-from newsvoices.inference.devices import CPU, CUDA
-from newsvoices.inference.model import SHIPPED, find_model, open_session
+from newsvoices.inference.model import CPU, CUDA, SHIPPED, find_model, open_session
 from newsvoices.inference.precision import float_graph
 from newsvoices.schemas.articles import Article, Capture
 from newsvoices.schemas.events import BylinedArticle

@@ -6,9 +6,7 @@ from typing import Any
 import onnxruntime
 
 from newsvoices.errors import UsageError
-from newsvoices.inference.model import Model, open_session
-
-CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+from newsvoices.inference.model import CPU, CUDA, Model, open_session
 
 
 def choose_provider(device: str) -> str:

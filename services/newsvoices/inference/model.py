@@ -12,6 +12,7 @@ from newsvoices.errors import UsageError
 from newsvoices.schemas.base import Frozen
 
 SHIPPED = Path(__file__).with_name("models")
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
 class Manifest(Frozen):
@@ -41,7 +42,7 @@ class Model:
 
     def session(self) -> Any:
         """A new session on the CPU."""
-        return open_session(self.folder / "model.onnx", "CPUExecutionProvider")
+        return open_session(self.folder / "model.onnx", CPU)
 
 
 def open_session(graph: bytes | Path, provider: str) -> Any:
@@ -50,7 +51,7 @@ def open_session(graph: bytes | Path, provider: str) -> Any:
     options.intra_op_num_threads, options.inter_op_num_threads = 1, 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # On a CPU the fused form of a residual sum and its normalisation is slower than the two apart.
-    unfused = ["SkipLayerNormFusion"] if provider == "CPUExecutionProvider" else []
+    unfused = ["SkipLayerNormFusion"] if provider == CPU else []
     return onnxruntime.InferenceSession(graph, options, providers=[provider], disabled_optimizers=unfused)
 
 

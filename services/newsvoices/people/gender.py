@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from newsvoices.people.lexicon import fold, lexicon
@@ -41,17 +42,20 @@ def judge(name: str | None, lang: str | None, clues: Iterable[Clue] = ()) -> tup
     use = given_name_use(given, lang) if rest else None
     if use:
         reasons.append((_GIVEN_NAME_WEIGHT, use, f"given name: {given}"))
-    totals = Counter[Gender]()
-    for (weight, gender), count in Counter(reason[:2] for reason in reasons).items():
-        totals[gender] += weight * _REPEATS + min(count, _REPEATS - 1)
-    ranked = totals.most_common(2)
-    if not ranked:
+    if not reasons:
         return None, "no evidence"
-    if len(ranked) > 1 and ranked[0][1] == ranked[1][1]:
-        return None, "conflicting evidence"
-    return ranked[0][0], max(reason for reason in reasons if reason[1] == ranked[0][0])[2]
+    if len({gender for _, gender, _ in reasons}) > 1:
+        totals = Counter[Gender]()
+        for (weight, gender), count in Counter(reason[:2] for reason in reasons).items():
+            totals[gender] += weight * _REPEATS + min(count, _REPEATS - 1)
+        (winner, most), (_, second) = totals.most_common(2)
+        if most == second:
+            return None, "conflicting evidence"
+        reasons = [reason for reason in reasons if reason[1] == winner]
+    return max(reasons)[1:]
 
 
+@lru_cache(maxsize=4096)
 def given_name_use(given: str, lang: str | None) -> Gender | None:
     """F or M when nearly all who bear a given name are so. An unlisted double name goes by its first half."""
     words, first_half = lexicon(lang), given.partition("-")[0]

@@ -22,13 +22,16 @@ _SHORTEST_COMPOUND_HEAD = 4
 @lru_cache(maxsize=65536)
 def fold(word: str) -> str:
     """A word without case or accents, as names are compared."""
+    if word.isascii():
+        return word.lower()
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(c for c in letters if not unicodedata.combining(c)).translate(_PLAIN_LETTERS)
 
 
+@lru_cache(maxsize=65536)
 def lower(word: str) -> str:
     """A word as the lexicon spells it. Accents stay, since they tell *él* from *el*."""
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.lower())
+    return unicodedata.normalize("NFC", word.lower())
 
 
 @cache
@@ -64,6 +67,7 @@ class Lexicon:
         self.determiners = gendered("determiners")
         self.nouns = gendered("nouns")
         self.roles = words("roles")
+        self.noun = lru_cache(maxsize=16384)(self._noun)
         self.subject_pronouns = words("subject_pronouns")
         self.neutral_pronouns = words("neutral_pronouns")
         self.plural_pronouns = words("plural_pronouns")
@@ -136,7 +140,7 @@ class Lexicon:
         key = fold(given_name)
         return next((table[key] for table in self._name_tables if key in table), None)
 
-    def noun(self, word: str) -> str | None:
+    def _noun(self, word: str) -> str | None:
         """The listed noun for a person that a lower-case word is a form or a compound of."""
         forms = [*self.stems(word), *map(word.removesuffix, self._article_endings)]
         if self._compound_nouns:

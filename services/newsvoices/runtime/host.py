@@ -19,7 +19,7 @@ from newsvoices.topology import DEAD, UNCOUNTED, Service
 
 log = structlog.get_logger(__name__)
 
-CPU_BATCH, GPU_BATCH = 4, 256
+CPU_BATCH, GPU_BATCH = 4, 64
 """Small batches share work evenly among cores. A GPU is fast only on large ones."""
 WINDOW, MOST_DEAD = 100, 50
 

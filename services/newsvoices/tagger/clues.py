@@ -161,8 +161,10 @@ def _grammar(gender: str, shown: str, words: Lexicon) -> Clue:
 def _stated_neither(text: list[str], start: int, stop: int, words: Lexicon) -> str | None:
     """*Non-binary poet Kai* and *Kai, who uses they/them*, but not *Kai, who campaigns for non-binary people*."""
     before, after = text[max(0, start - 5) : start], text[stop : stop + _ASIDE_REACH]
+    around = "".join(before + text[stop : stop + _ASIDE_REACH + 2])
     for phrase in words.neither:
-        squeezed = phrase.replace(" ", "")
+        if (squeezed := phrase.replace(" ", "")) not in around:
+            continue
         for place in range(len(before)):
             rest = "".join(before[place:])
             if rest.startswith(squeezed) and (rest == squeezed or words.noun(rest[len(squeezed) :].strip(","))):

@@ -1,5 +1,7 @@
 """Turns sentences into the model's inputs. Training uses the same code."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,6 +35,7 @@ _BEGIN, PAD, _END = range(3)
 _PIECES_PER_WORD = 8
 _WINDOW_PIECES = 190
 _OVERLAP_WORDS = 10
+_MARKS = {OPENING: "“", CLOSING: "”"}
 _JOINERS = frozenset("'\u2019-")
 
 
@@ -54,48 +57,44 @@ class Encoder:
 
     def windows(self, sentence: Sentence, lang: str) -> list[Window]:
         """Overlapping windows that answer for each word of a sentence exactly once, in order."""
-        encoded = []
-        joined = False
-        for index, (word, mark) in enumerate(zip(sentence.words, sentence.marks, strict=True)):
-            attached = sentence.attached(index)
-            if mark == OPENING:
-                pieces, feature = self._word("“", True, lang)
-            elif mark == CLOSING:
-                pieces, feature = self._word("”", False, lang)
+        pieces: list[int] = []
+        features: list[int] = []
+        starts = [0]
+        last_end, joined = -1, False
+        for word, (start, end), mark in zip(sentence.words, sentence.spans, sentence.marks, strict=True):
+            if mark in _MARKS:
+                own, their_features = self._word(_MARKS[mark], mark == OPENING, False, lang)
             else:
-                pieces, feature = self._word(word, not attached or (word[0].isalnum() and not joined), lang)
-            joined = attached and word in _JOINERS
-            encoded.append((pieces, feature + (mark == INSIDE)))
-        windows, done = [], 0
-        while done < len(encoded):
-            window = _window(encoded, done)
-            windows.append(window)
-            done += len(window.firsts)
-        return windows
+                spaced = start != last_end or (not joined and word[0].isalnum())
+                own, their_features = self._word(word, spaced, mark == INSIDE, lang)
+            last_end, joined = end, start == last_end and word in _JOINERS
+            pieces += own
+            features += their_features
+            starts.append(len(pieces))
+        return list(_cut(pieces, features, starts))
 
-    def _encode_word(self, word: str, spaced: bool, lang: str) -> tuple[list[int], int]:
-        pieces = self._tokenizer.encode(f"▁{word}" if spaced else word, add_special_tokens=False).ids
+    def _encode_word(self, word: str, spaced: bool, quoted: bool, lang: str) -> tuple[list[int], list[int]]:
+        pieces = self._tokenizer.encode(f"▁{word}" if spaced else word, add_special_tokens=False).ids or [_END]
         if len(pieces) > _PIECES_PER_WORD:
             pieces = pieces[: _PIECES_PER_WORD - 2] + pieces[-2:]
-        return pieces or [_END], _WORD_CLASSES.index(_word_class(word, lang)) * 4 + word[0].isupper() * 2
+        return pieces, [_WORD_CLASSES.index(word_class(word, lang)) * 4 + word[0].isupper() * 2 + quoted] * len(pieces)
 
 
-def _window(encoded: list[tuple[list[int], int]], done: int) -> Window:
-    pieces, features = [_BEGIN], [0]
-    firsts: list[int] = []
-    for index in range(max(0, done - _OVERLAP_WORDS), len(encoded)):
-        word, feature = encoded[index]
-        if len(pieces) + len(word) > _WINDOW_PIECES:
-            del firsts[-_OVERLAP_WORDS:]
-            break
-        if index >= done:
-            firsts.append(len(pieces))
-        pieces += word
-        features += [feature] * len(word)
-    return Window([*pieces, _END], [*features, 0], firsts)
+def _cut(pieces: list[int], features: list[int], starts: list[int]) -> Iterator[Window]:
+    """`starts` holds the place of each word's first piece, and then the number of pieces."""
+    done, words = 0, len(starts) - 1
+    while done < words:
+        first = starts[max(0, done - _OVERLAP_WORDS)]
+        fitting = bisect_left(starts, first + _WINDOW_PIECES) - 1
+        answered = words if fitting == words else fitting - _OVERLAP_WORDS
+        part = slice(first, starts[fitting])
+        firsts = [start + 1 - first for start in starts[done:answered]]
+        yield Window([_BEGIN, *pieces[part], _END], [0, *features[part], 0], firsts)
+        done = answered
 
 
-def _word_class(word: str, lang: str) -> str:
+def word_class(word: str, lang: str) -> str:
+    """What the language's tables say of a word, as one of a few classes."""
     words, plain = lexicon(lang), lower(word)
     if gender := words.titles.get(plain) or words.pronouns.get(plain):
         return f"noun {gender}"

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail, RuntimeException
 from tokenizers import Tokenizer
 
-from newsvoices.inference.devices import CPU, choose_provider, start_session
-from newsvoices.inference.model import find_model
+from newsvoices.inference.devices import choose_provider, start_session
+from newsvoices.inference.model import CPU, find_model
 from newsvoices.settings import Settings
 from newsvoices.tagger.encoding import LABELS, PAD, WIDTH, Encoder, Window
 from newsvoices.tagger.segments import Sentence
@@ -31,7 +31,7 @@ class TaggerModel:
         # The int8 graph scales activations by their range over the whole batch, so it gets one sentence at a time.
         self.batch_pieces = 0 if self.provider == CPU else _GPU_BATCH_PIECES
         self._threads = ThreadPoolExecutor(settings.threads) if settings.threads > 1 else None
-        self._encoder = Encoder(Tokenizer.from_file(str(model.folder / "tokenizer.json")))
+        self.encoder = Encoder(Tokenizer.from_file(str(model.folder / "tokenizer.json")))
         self._run([Window([PAD + 1] * 8, [0] * 8, [0])])
 
     def score(self, texts: Sequence[tuple[Sequence[Sentence], str]]) -> Iterator[Scores]:
@@ -46,7 +46,7 @@ class TaggerModel:
         return _join([scores for (scores,) in each(self._run, ([window] for window in windows))])
 
     def _windows(self, sentences: Sequence[Sentence], lang: str) -> list[Window]:
-        return [window for sentence in sentences for window in self._encoder.windows(sentence, lang)]
+        return [window for sentence in sentences for window in self.encoder.windows(sentence, lang)]
 
     def _score_in_batches(self, texts: Sequence[tuple[Sequence[Sentence], str]]) -> Iterator[Scores]:
         """The GPU scores one group of texts while the next is tokenised."""

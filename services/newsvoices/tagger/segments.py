@@ -95,7 +95,7 @@ def _run_on(following: list[Sentence]) -> None:
 
 
 def _read(text: str, start: int, end: int, number: int) -> Sentence:
-    spans = [match.span() for match in _WORD.finditer(text, start, end)]
+    spans = list(map(re.Match.span, _WORD.finditer(text, start, end)))
     words = [text[a:b] for a, b in spans]
     marks = [OUTSIDE] * len(words)
     for opening, closing in _pair_marks(text, words, spans):
