@@ -26,10 +26,11 @@ def tag(
     """Find the quotes, sources and people in texts. JSON Lines rows hold id, text and optionally lang."""
     if bool(paths) == bool(jsonl):
         raise UsageError("tag: give either text files or --jsonl FILE")
+    from newsvoices.cores import available_cores
     from newsvoices.tagger.language import text_language
     from newsvoices.tagger.stage import Tagger
 
-    threads = None if os.environ.get("NEWSVOICES_THREADS") else min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = None if os.environ.get("NEWSVOICES_THREADS") else min(available_cores(), _MOST_THREADS)
     tagger = Tagger(load_settings(threads=threads))
 
     def work(row: Row) -> Row:

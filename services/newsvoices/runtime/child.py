@@ -104,6 +104,7 @@ def main() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not enter the pipe.
+    gc.set_threshold(50_000)  # Events hold no cycles, so frequent collections would find nothing.
     logging.disable()  # Parsers complain of each odd page, whose outcome says enough.
     try:
         _serve(pipe)

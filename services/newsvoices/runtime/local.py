@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 from collections import Counter
 
-import joblib
 import sqlalchemy as sa
 
+from newsvoices.cores import available_cores
 from newsvoices.errors import UsageError
 from newsvoices.runtime.host import CPU_BATCH, GPU_BATCH, Host, StageHost
 from newsvoices.runtime.messages import Message
@@ -34,8 +34,7 @@ class LocalRun:
 
     def __init__(self, engine: sa.Engine, settings: Settings, source: Source) -> None:
         self._engine, self._settings, self._source = engine, settings, source
-        # Unlike os.cpu_count, this heeds a container's quota.
-        self._workers = settings.workers or max(1, joblib.cpu_count() // settings.threads)
+        self._workers = settings.workers or max(1, available_cores() // settings.threads)
         self._sink = Sink(engine, settings)
         self._queues = {
             service: asyncio.Queue[Message](CPU_BATCH * self._workers if service is EXTRACTOR else GPU_BATCH)

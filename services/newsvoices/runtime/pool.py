@@ -30,6 +30,8 @@ PATIENCE = 20
 """The time limit is on CPU time, so a busy machine blames no page. A child that only waits gets this multiple."""
 BLOAT_MEGABYTES = 256
 """A child that keeps this much more than it needed to load is replaced, so that one huge page has no lasting cost."""
+CORES_PER_GPU_CHILD, MOST_GPU_CHILDREN = 3, 4
+"""A child on a GPU keeps up with about two that extract, and each holds its own share of the GPU's memory."""
 
 
 class Usage(NamedTuple):
@@ -155,8 +157,8 @@ class Pool:
         except BaseException:
             await self.first.stop()
             raise
-        if self.first.on_gpu and not self._size_was_set:  # Each child would hold its own share of the GPU's memory.
-            self.size = 1
+        if self.first.on_gpu and not self._size_was_set:
+            self.size = min(math.ceil(self.size / CORES_PER_GPU_CHILD), MOST_GPU_CHILDREN)
         for child in reversed(self._children[: self.size]):
             self._idle.put_nowait(child)
         return self

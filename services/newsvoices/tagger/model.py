@@ -16,7 +16,7 @@ from newsvoices.tagger.segments import Sentence
 
 Scores = NDArray[np.float32]
 
-_GPU_BATCH_PIECES = 65_536
+_GPU_BATCH_PIECES = 32_768
 _OUT_OF_MEMORY = ("Failed to allocate memory", "out of memory", "ALLOC_FAILED")
 
 
