@@ -49,7 +49,6 @@ def test_the_asyncapi_document_covers_the_topology_and_its_references_resolve():
             target = target[step]
 
 
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_faust_worker_that_loses_its_broker_reports_an_outage():
     settings, host = Settings(kafka_brokers=f"127.0.0.1:{free_port()}"), SimpleNamespace(batch=1, workers=1)
 

@@ -4,18 +4,16 @@ The tests share one cluster, and leave it running. Pages are published again onl
 that a service lost would show as a page that never ends.
 """
 
-import asyncio
 import json
 import uuid
 
 import pytest
-from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from newsvoices.store import dead_letters
 from newsvoices.store.database import open_store
-from newsvoices.topology import CONSUMERS, EXTRACTED, EXTRACTOR, FETCHED, SERVICES, TAGGED, TOPICS
-from tests.support.cluster import Cluster
+from newsvoices.topology import CONSUMERS, EXTRACTED, FETCHED, SERVICES, TAGGED, TOPICS
+from tests.support.cluster import Cluster, administer
 from tests.support.pipeline import Process, command, done, html, page, queue, report, site, unfinished
 from tests.support.servers import Postgres, wait_until
 
@@ -102,7 +100,7 @@ def test_a_replay_of_every_topic_changes_no_figure(cluster):
     cluster.settle()
     before, names = report(cluster.db), [service.name for service in CONSUMERS]
     cluster.stop(*names)
-    cluster.move_offsets("beginning")
+    cluster.rewind(*names)
     assert min(cluster.backlog().values()) >= 4
     cluster.start(*names)
     cluster.settle()
@@ -202,17 +200,12 @@ def test_events_behind_a_malformed_one_go_on_and_unknown_fields_are_ignored(clus
 
 def configure(broker, topic, **configs):
     """Replaces a topic's settings, if any are given, and returns them all."""
-
-    async def run():
-        admin = AIOKafkaAdminClient(bootstrap_servers=broker.address)
-        await admin.start()
-        if configs:
-            await admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, topic, configs)])
-        (described,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)])
-        await admin.close()
-        return {name: value for name, value, *_ in described.resources[0][4]}
-
-    return asyncio.run(run())
+    if configs:
+        changed = ConfigResource(ConfigResourceType.TOPIC, topic, configs)
+        administer(broker.address, lambda admin: admin.alter_configs([changed]))
+    whole = ConfigResource(ConfigResourceType.TOPIC, topic)
+    (described,) = administer(broker.address, lambda admin: admin.describe_configs([whole]))
+    return {name: value for name, value, *_ in described.resources[0][4]}
 
 
 def test_an_output_that_the_broker_refuses_is_a_dead_letter_that_can_be_replayed(cluster, broker):
@@ -241,7 +234,7 @@ def test_a_page_whose_event_is_lost_is_published_again_but_a_slow_one_is_not(clu
     queue(cluster.engine, [page("lost", 1)])
     cluster.wait_until(lambda: crawler.ready() and crawler.metric("newsvoices_consumer_lag") == 1, "the lag to show")
     assert cluster.backlog()["extractor"] == 1
-    cluster.move_offsets("end", [EXTRACTOR])
+    cluster.lose_events(FETCHED)
     cluster.start("extractor")
     cluster.settle()
     assert report(cluster.db, "--outlet=lost")[0]["articles"] == 1

@@ -3,14 +3,14 @@
 import asyncio
 import uuid
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, RecordsToDelete
 
-from newsvoices.runtime.kafka.topics import create_topics, read_backlog
+from newsvoices.runtime.kafka import topics
 from newsvoices.settings import Settings
 from newsvoices.store.database import open_store
-from newsvoices.topology import CONSUMERS, SERVICES
-from tests.support.pipeline import Process, unfinished, watch
+from newsvoices.topology import SERVICES
+from tests.support.pipeline import Process, command, unfinished, watch
 
 
 class Cluster:
@@ -22,7 +22,7 @@ class Cluster:
         self.env = {f"NEWSVOICES_{name.upper()}": str(value) for name, value in settings.items()} | (env or {})
         self.db, self.engine, self._folder, self._module = db, open_store(db), folder, module
         self.replicas = {name: [] for name in SERVICES}
-        create_topics(self.settings)
+        topics.ask(self.settings, topics.Cluster.ensure_topics)
 
     def __enter__(self):
         return self
@@ -61,7 +61,7 @@ class Cluster:
         self.wait_until(lambda: all(process.ready() for process in self.processes), "every service to be ready")
 
     def backlog(self):
-        return read_backlog(self.settings)
+        return topics.ask(self.settings, topics.Cluster.backlog)
 
     def settle(self, seconds=600):
         """Waits until every page has its outcome and every event is committed."""
@@ -80,27 +80,30 @@ class Cluster:
 
     def members(self, name):
         """How many replicas share a service's partitions; none during a rebalance."""
+        groups = [SERVICES[name].group(self.settings.kafka_prefix)]
+        (response,) = administer(self.settings.kafka_brokers, lambda admin: admin.describe_consumer_groups(groups))
+        group = response.to_object()["groups"][0]
+        return len(group["members"]) if group["state"] == "Stable" else 0
 
-        async def describe():
-            admin = AIOKafkaAdminClient(bootstrap_servers=self.settings.kafka_brokers)
-            await admin.start()
-            (response,) = await admin.describe_consumer_groups([SERVICES[name].group(self.settings.kafka_prefix)])
+    def lose_events(self, topic):
+        name, numbers = topic.address(self.settings.kafka_prefix), range(self.settings.kafka_partitions)
+        everything = {TopicPartition(name, number): RecordsToDelete(-1) for number in numbers}
+        administer(self.settings.kafka_brokers, lambda admin: admin.delete_records(everything))
+
+    def rewind(self, *names):
+        for name in names:
+            command("rewind", name, env=self.env)
+
+
+def administer(broker, request):
+    """The answer to `request(admin)`."""
+
+    async def run():
+        admin = AIOKafkaAdminClient(bootstrap_servers=broker)
+        await admin.start()
+        try:
+            return await request(admin)
+        finally:
             await admin.close()
-            group = response.to_object()["groups"][0]
-            return len(group["members"]) if group["state"] == "Stable" else 0
 
-        return asyncio.run(describe())
-
-    def move_offsets(self, to, services=CONSUMERS):
-        """Sets stopped services to the `beginning` or the `end` of their topics."""
-        prefix, numbers = self.settings.kafka_prefix, range(self.settings.kafka_partitions)
-
-        async def move(service):
-            options = {"group_id": service.group(prefix), "enable_auto_commit": False}
-            async with AIOKafkaConsumer(bootstrap_servers=self.settings.kafka_brokers, **options) as consumer:
-                partitions = [TopicPartition(topic.address(prefix), n) for topic in service.reads for n in numbers]
-                consumer.assign(partitions)
-                await consumer.commit(await getattr(consumer, f"{to}_offsets")(partitions))
-
-        for service in services:
-            asyncio.run(move(service))
+    return asyncio.run(run())

@@ -140,8 +140,10 @@ class Kafka(Server):
     stop_signal = signal.SIGKILL
     username, password = "newsvoices", "for-tests-only"
 
-    def __init__(self):
+    def __init__(self, gathering_seconds=0):
+        """A new consumer group waits `gathering_seconds` for more members."""
         super().__init__()
+        self._gathering_seconds = gathering_seconds
         self.address, self.secure_address = f"127.0.0.1:{self.port}", f"127.0.0.1:{free_port()}"
         self.certificate = self.folder / "broker.pem"
 
@@ -180,7 +182,7 @@ class Kafka(Server):
             "auto.create.topics.enable": "false",
             "offsets.topic.replication.factor": 1,
             "offsets.topic.num.partitions": 1,
-            "group.initial.rebalance.delay.ms": 0,
+            "group.initial.rebalance.delay.ms": 1000 * self._gathering_seconds,
             "broker.heartbeat.interval.ms": 500,
         }
 

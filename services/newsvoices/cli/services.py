@@ -1,4 +1,4 @@
-"""`service`, `topics` and `migrate`: the pipeline on Kafka and PostgreSQL."""
+"""`service`, `topics`, `rewind` and `migrate`: the pipeline on Kafka and PostgreSQL."""
 
 from typing import Annotated, Literal
 
@@ -31,10 +31,25 @@ def service(
 @app.command()
 def topics() -> None:
     """Create the Kafka topics, or bring their partitions, retention and size limit up to date."""
-    from newsvoices.runtime.kafka.topics import create_topics
+    from newsvoices.runtime.kafka.topics import Cluster, ask
 
-    for name, partitions in create_topics(load_settings()).items():
+    for name, partitions in ask(load_settings(), Cluster.ensure_topics).items():
         print(f"{name}: {partitions} partitions")
+
+
+@app.command()
+def rewind(
+    name: Annotated[Literal["extractor", "byline", "tagger", "aggregator"], typer.Argument(metavar="NAME")],
+) -> None:
+    """Make a stopped service read its topics again from the start. Nothing is counted twice.
+
+    After a restore of the store, rewind the aggregator to get back the results that came after the backup.
+    """
+    from newsvoices.runtime.kafka.topics import ask
+    from newsvoices.topology import SERVICES
+
+    events = ask(load_settings(), lambda cluster: cluster.rewind(SERVICES[name]))
+    print(f"Events that wait for the {name}: {events:,}")
 
 
 @app.command()

@@ -59,7 +59,11 @@ class Sink:
         return event
 
     async def _store(self, endings: Sequence[Ending]) -> Rejected | None:
-        return await with_store(lambda: asyncio.to_thread(self._try_to_write, endings))
+        if rejected := await with_store(lambda: asyncio.to_thread(self._try_to_write, endings)):
+            return rejected
+        for ending in endings:
+            self._count(ending)
+        return None
 
     def _try_to_write(self, endings: Sequence[Ending]) -> Rejected | None:
         try:
@@ -68,8 +72,6 @@ class Sink:
             if store_failed(error):
                 raise
             return Rejected("refused", describe(error)) if isinstance(error, sa.exc.StatementError) else raised(error)
-        for ending in endings:
-            self._count(ending)
         return None
 
     def _write(self, endings: Sequence[Ending]) -> None:

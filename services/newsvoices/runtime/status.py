@@ -24,8 +24,8 @@ def read_status(engine: sa.Engine, settings: Settings, *, kafka: bool) -> dict[s
         due = connection.scalar(sa.select(sa.func.count()).where(urls.c.due_at.is_not(None)))
     waiting = {CRAWLER.name: due, "outbox": held.waiting + held.published}
     if kafka:
-        from newsvoices.runtime.kafka.topics import read_backlog
+        from newsvoices.runtime.kafka.topics import Cluster, ask
 
-        waiting |= read_backlog(settings)
+        waiting |= ask(settings, Cluster.backlog)
     names = [CRAWLER.name, "outbox", *(service.name for service in CONSUMERS)]
     return {name: StageStatus(waiting.get(name), held.dead_letters.get(name, 0)) for name in names}

@@ -1,15 +1,16 @@
-"""Creates the topics, and counts what waits in them."""
+"""Creates the topics, counts what waits in them, and sends a service back to their start."""
 
 import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import (
+    CommitFailedError,
     GroupCoordinatorNotAvailableError,
     KafkaConnectionError,
     KafkaError,
@@ -24,6 +25,7 @@ from newsvoices.runtime.outages import describe
 from newsvoices.settings import Settings
 from newsvoices.topology import CONSUMERS, MAX_EVENT_BYTES, TOPICS, Service
 
+T = TypeVar("T")
 SET_ON_TOPIC = 1
 """Kafka's `DYNAMIC_TOPIC_CONFIG`."""
 DAY_MS = 86_400_000
@@ -57,18 +59,33 @@ class Cluster:
 
     async def backlog(self, services: Iterable[Service] = CONSUMERS) -> dict[str, int]:
         """How many events each service has yet to commit."""
-        prefix, present, lags = self._settings.kafka_prefix, await self._partitions(), {}
+        present, lags = await self._partitions(), {}
         for service in services:
-            names = [topic.address(prefix) for topic in service.reads]
-            if missing := [name for name in names if name not in present]:
-                raise UnknownTopicOrPartitionError(f"{missing[0]} does not exist; run `newsvoices topics`")
-            partitions = [TopicPartition(name, number) for name in names for number in range(present[name])]
-            committed = await self._committed(service.group(prefix), partitions)
+            partitions = self._read_by(service, present)
+            committed = await self._committed(service.group(self._settings.kafka_prefix), partitions)
             first, end = await self._reader.beginning_offsets(partitions), await self._reader.end_offsets(partitions)
             lags[service.name] = sum(
                 max(0, end[each] - max(first[each], committed[each].offset)) for each in partitions
             )
         return lags
+
+    async def rewind(self, service: Service) -> int:
+        """Makes a stopped service read all that its topics still hold, and returns how many events that is."""
+        partitions = self._read_by(service, await self._partitions())
+        options = {"group_id": service.group(self._settings.kafka_prefix), "enable_auto_commit": False}
+        async with AIOKafkaConsumer(**client_options(self._settings), **options) as consumer:
+            consumer.assign(partitions)
+            try:
+                await consumer.commit(await consumer.beginning_offsets(partitions))
+            except CommitFailedError:
+                raise UsageError(f"the {service.name} is running; stop all its replicas first") from None
+        return (await self.backlog([service]))[service.name]
+
+    def _read_by(self, service: Service, present: dict[str, int]) -> list[Any]:
+        names = [topic.address(self._settings.kafka_prefix) for topic in service.reads]
+        if missing := [name for name in names if name not in present]:
+            raise UnknownTopicOrPartitionError(f"{missing[0]} does not exist; run `newsvoices topics`")
+        return [TopicPartition(name, number) for name in names for number in range(present[name])]
 
     async def _committed(self, group: str, partitions: list[Any]) -> Any:
         # While a new broker loads its groups, it names no coordinator, and then aiokafka gives no offsets.
@@ -106,26 +123,16 @@ async def open_cluster(settings: Settings) -> AsyncIterator[Cluster]:
         await admin.close()
 
 
-def create_topics(settings: Settings) -> dict[str, int]:
-    """For a command. See `Cluster.ensure_topics`."""
-    return _ask(settings, Cluster.ensure_topics)
+def ask(settings: Settings, question: Callable[[Cluster], Awaitable[T]]) -> T:
+    """For a command. It says that the broker is away, where a service would wait for it."""
 
-
-def read_backlog(settings: Settings) -> dict[str, int]:
-    """For a command. See `Cluster.backlog`."""
-    return _ask(settings, Cluster.backlog)
-
-
-def _ask(settings: Settings, question: Callable[[Cluster], Awaitable[dict[str, int]]]) -> dict[str, int]:
-    """Says that the broker is away, where a service would wait for it."""
-
-    async def ask() -> dict[str, int]:
+    async def answer() -> T:
         async with open_cluster(settings) as cluster:
             return await question(cluster)
 
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     try:
-        return asyncio.run(ask())
+        return asyncio.run(answer())
     except (KafkaError, OSError) as error:
         remedy = "; check NEWSVOICES_KAFKA_BROKERS, TLS and SASL" if isinstance(error, KafkaConnectionError) else ""
         raise UsageError(f"Kafka at {settings.kafka_brokers}: {describe(error)}{remedy}") from None
