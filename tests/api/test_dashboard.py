@@ -4,12 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsvoices.aggregator.writer import Aggregator
 from newsvoices.api.dashboard.changes import parts
 from newsvoices.api.dashboard.marks import marked_paragraphs
 from newsvoices.api.drafts import MAX_DRAFT_CHARACTERS
 from newsvoices.indicators.queries import RULES, Query, Selection
 from newsvoices.indicators.report import compare, report
 from newsvoices.schemas.articles import Quote
+from newsvoices.settings import Settings
+from tests.support.articles import tagged
 from tests.support.site import HOSTILE_OUTLET, LONE, SCRIPT, page, served, words
 
 PAGES = ["/", "/compare", "/articles", "/people", "/coverage", "/audits", "/corrections", "/draft"]
@@ -106,3 +109,10 @@ def test_marking_keeps_every_line_whatever_the_quotes(text, spans):
     quotes = [Quote(start=start, end=start + length, kind="direct") for start, length in spans]
     lines = ["".join(stretch for stretch, _ in paragraph) for paragraph in marked_paragraphs(text, quotes)]
     assert lines == [line for line in text.split("\n") if line.strip()]
+
+
+def test_figures_that_mix_versions_of_the_tagger_say_so(site):
+    assert "versions of the tagger" not in words(site.visitor.get("/"))
+    Aggregator(site.engine, Settings()).write([tagged(n, "F", day="2025-03-17", model="2") for n in range(10)])
+    assert "2 versions of the tagger model (41 by 1, 10 by 2)" in words(site.editor.get("/"))
+    assert "(20 by 1, 10 by 2)" in words(site.editor.get("/compare?since=2025-03-17&until=2025-03-23"))

@@ -14,8 +14,11 @@ from newsvoices.indicators.report import choices
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.schemas.faults import DeadLetter
 from newsvoices.store import dead_letters, outbox
+from newsvoices.store.database import upsert
+from newsvoices.store.results import digest
 from newsvoices.store.tables import metadata
-from tests.support.articles import article_id, filler, tagged
+from newsvoices.store.tables.crawl import urls
+from tests.support.articles import CAPTURED, article_id, filler, tagged
 
 
 @pytest.fixture
@@ -24,11 +27,18 @@ def edit(engine):
 
 
 def deliver(engine, write, *events):
-    """With a raw page and a dead letter that hold the text."""
+    """With a raw page and a dead letter that hold the text, and the crawler's link and another that led to it."""
     with engine.begin() as connection:
         outbox.put(connection, [FetchedPage(capture=event.capture, article=event.article) for event in events])
         letters = [DeadLetter(capture=e.capture, stage="tagger", reason="x", detail=e.article.text) for e in events]
         dead_letters.put(connection, letters)
+        common = {"feed_id": "", "host": "", "categories": [], "queued_at": CAPTURED}
+        links = [
+            {"id": article_id(url), "url": url, "location": url, "checksum": digest(capture.url), **common} | own
+            for capture in (event.capture for event in events)
+            for url, own in ((capture.url, {"id": capture.article_id}), (f"{capture.url}/short", {}))
+        ]
+        connection.execute(upsert(connection, urls).on_conflict_do_nothing(), links)
     write(*events)
 
 
@@ -127,7 +137,7 @@ def test_erased_article_leaves_no_trace_and_a_replay_does_not_bring_it_back(engi
     deliver(engine, write, doomed, tagged("secret", "F", revision=9))
     assert (counts(), ask().coverage, choices(engine).outlets) == ((1, 0, 1, 0, 0), {}, ["Harbour Post"])
     assert evidence.article(engine, article_id(2)).story is None
-    assert stored_words(engine) & {"ruiz", "secret", "hidden", "scandal", "arana"} == {"arana"}
+    assert stored_words(engine) & {"ruiz", "secret", "hidden", "scandal", "arana", "short"} == {"arana", "short"}
     with pytest.raises(NotFound):
         erase_article(engine, "never-seen")
 

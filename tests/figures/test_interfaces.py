@@ -85,6 +85,7 @@ def test_options_may_be_typed_as_people_write_them(run, typed):
         (("report", "--section", "Sports"), "did you mean 'sport'"),
         (("compare", "A", "Z"), "no outlet 'Z'"),
         (("compare", "A", "B", "--outlet", "A"), "both choose the outlet"),
+        (("compare", "2025-01", "2025-02", "--by", "week"), "different days"),
         (("correct", "gender", "Jon Arana", ""), "gender is empty"),
         (("export", "figures", "-o", "figures.xlsx"), "only CSV and JSON Lines"),
     ],
@@ -180,3 +181,22 @@ def test_reprocess_runs_the_shipped_tagger_over_a_text_whose_page_is_gone(cli, s
     assert (result.returncode, "1 stored texts" in result.stdout) == (0, True), result.stderr
     assert (counts(), counts(rule="authors")) == ((1, 1, 0, 0, 0), (1, 0, 1, 0, 0))
     assert "old" not in ask().models["tagger"]
+
+
+@pytest.mark.parametrize(
+    "args",
+    [("report", "--format", "csv"), ("compare", "2025-03", "2025-04"), ("export", "figures")],
+)
+def test_figures_that_mix_versions_of_the_tagger_say_so(run, write, store_url, args):
+    def warning(*more):
+        return CliRunner().invoke(app, [*args, *more, "--db", store_url]).stderr
+
+    write(tagged("new", "F", day="2025-04-01", outlet="A", model="2"))
+    assert "2 versions of the tagger model" in warning() and "1 by 2" in warning()
+    assert warning("--outlet", "B") == warning("--rule", "authors") == ""
+
+
+def test_method_and_exported_figures_name_every_version_of_a_model(run, write):
+    write(tagged("new", "F", model="2"))
+    assert "2 versions of the tagger model (24 by 1, 1 by 2)" in run("export", "method")
+    assert table(run("export", "figures"))[0]["models"] == "tagger: 1 and 2"

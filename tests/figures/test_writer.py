@@ -47,7 +47,8 @@ def history(rng):
         else tagged(key, rng.choice(["F", "MM", "F?"]), body=paragraphs(*range(start, start + 8)), **version)
         for key in range(24)
         for revision, generation in rng.sample([(0, 0), (0, 1), (1, 0), (2, 0)], rng.randint(1, 3))
-        for version in [{"revision": revision, "generation": generation, "outlet": rng.choice("AB")}]
+        for again in [{"generation": generation, "was_counted": generation > key % 2}]
+        for version in [{"revision": revision, "outlet": rng.choice("AB"), **again}]
         for start in [rng.randrange(20)]
     ]
 
@@ -191,6 +192,25 @@ def test_reprocess_sends_the_raw_page_again_and_keeps_corrections(engine, write,
     assert {(page.compressed, page.capture.generation) for page in waiting(engine)} == {(b"raw", 1)}
     write(tagged(1, "FM", generation=1))
     assert counts() == (1, 1, 0, 1, 0)
+
+
+def test_page_in_which_reprocessing_finds_no_article_stops_counting_whatever_is_redelivered(engine, write, ask, counts):
+    first = tagged(1, "M", authors="F", revision=1)
+    put(engine, first)
+    write(first)
+
+    def reprocessed(outcome):
+        reprocess.queue(engine, Selection())
+        write(outcome.model_copy(update={"capture": waiting(engine)[0].capture}))
+
+    reprocessed(uncounted(1, "crashed", failed=True))
+    assert counts() == (1, 0, 1, 0, 0)
+    for reason in ("paywalled", "consent_wall"):
+        reprocessed(uncounted(1, reason))
+        write(first, tagged(1, "M"))
+        assert (counts()[0], counts(rule="authors")[0], ask().coverage) == (0, 0, {reason: 1})
+    reprocessed(tagged(1, "F"))
+    assert counts() == (1, 1, 0, 0, 0)
 
 
 def test_reprocess_after_expiry_retags_the_text_and_keeps_what_the_page_gave(engine, write, ask, counts):

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from newsvoices.aggregator import rows
 from newsvoices.aggregator.redaction import Redactor
-from newsvoices.aggregator.writer import drop_raw_pages
 from newsvoices.errors import UsageError
 from newsvoices.indicators.answers import Erased, NotFound
 from newsvoices.indicators.corrections import Corrections
@@ -18,6 +17,7 @@ from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import UncountedPage
 from newsvoices.store.database import upsert, writing
 from newsvoices.store.results import chunks, load, number_of
+from newsvoices.store.retention import drop_traces
 from newsvoices.store.tables.results import (
     Standing,
     appearances,
@@ -43,7 +43,7 @@ def erase_article(engine: sa.Engine, article: str) -> Erased:
         for chunk in chunks(found):
             rows.replace(connection, [_tombstone(row) for row in chunk])
             ids = [row.article_id for row in chunk]
-            drop_raw_pages(connection, ids, unfinished=True)
+            drop_traces(connection, ids, unfinished=True)
             connection.execute(corrections.delete().where(corrections.c.article_id.in_(ids)))
             connection.execute(audit_items.delete().where(audit_items.c.number.in_([row.number for row in chunk])))
     _forget(engine)
@@ -96,7 +96,7 @@ def _redact(engine: sa.Engine, numbers: list[int]) -> int:
             if (event := redactor.redact(stored.event)) is not stored.event
         ]
         rows.replace(connection, entries)
-        drop_raw_pages(connection, [entry.event.capture.article_id for entry in entries])
+        drop_traces(connection, [entry.event.capture.article_id for entry in entries])
     return len(entries)
 
 

@@ -46,7 +46,8 @@ def queue(engine: sa.Engine, selection: Selection) -> Queued:
                 if page is None or page.failure:
                     queued.unavailable += 1
                     continue
-                capture = page.capture.model_copy(update={"generation": generation})
+                was_counted = row.standing in (Standing.ARTICLE, Standing.WITHDRAWN) and not from_text
+                capture = page.capture.model_copy(update={"generation": generation, "was_counted": was_counted})
                 outbox.put(connection, [page.model_copy(update={"capture": capture})])
                 queued.texts += from_text
                 queued.raw_pages += not from_text

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import itertools
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 
@@ -12,10 +12,10 @@ from newsvoices.aggregator.rows import Entry, Result
 from newsvoices.aggregator.sections import Sections
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.settings import Settings
-from newsvoices.store import dead_letters, outbox
+from newsvoices.store import outbox
 from newsvoices.store.database import writing
 from newsvoices.store.results import chunks, load
-from newsvoices.store.tables.pages import pages
+from newsvoices.store.retention import drop_traces
 from newsvoices.store.tables.results import Standing, articles
 
 
@@ -49,15 +49,15 @@ class Aggregator:
             event = redactor.redact(given) if isinstance(given, TaggedArticle) else given
             if event is not given or (old and old.standing == Standing.ERASED):
                 erased.append(article_id)
-            if old and _precedence(event) <= (old.standing, old.captured_at, old.generation):
+            if old and _precedence(event) <= (Standing(old.standing).rank, old.captured_at, old.generation):
                 continue
             number = old.number if old else next(unused)
-            from_text = bool(old and old.from_text and old.captured_at == event.capture.captured_at)
-            if from_text and isinstance(event, TaggedArticle):
-                event = _with_page_findings(event, next(load(connection, [number])).event)
+            from_text, same_revision = False, old is not None and old.captured_at == event.capture.captured_at
+            if isinstance(event, TaggedArticle) and old and old.from_text and same_revision:
+                event, from_text = _with_page_findings(event, next(load(connection, [number])).event), True
             entries.append(Entry(number, event, _standing(event), self.section(event), from_text))
         rows.replace(connection, entries)
-        drop_raw_pages(connection, erased)
+        drop_traces(connection, erased)
 
     def section(self, event: Result) -> str | None:
         """Its section in the common list."""
@@ -65,22 +65,16 @@ class Aggregator:
         return self._sections.of(event.capture, given, rows.language(event))
 
 
-def drop_raw_pages(connection: sa.Connection, article_ids: Collection[str], *, unfinished: bool = False) -> None:
-    """Removes raw pages and dead letters that hold something erased. A page still on its way goes when it arrives."""
-    if article_ids:
-        wanted = pages.c.article_id.in_(article_ids)
-        connection.execute(pages.delete().where(wanted if unfinished else wanted & (pages.c.state == "done")))
-        dead_letters.erase(connection, article_ids)
-
-
 def _standing(event: Result) -> Standing:
     if isinstance(event, TaggedArticle):
         return Standing.ARTICLE
-    return Standing.FAILED if event.failed else Standing.SKIPPED
+    if event.failed:
+        return Standing.FAILED
+    return Standing.WITHDRAWN if event.capture.was_counted else Standing.SKIPPED
 
 
-def _precedence(event: Result) -> tuple[Standing, dt.datetime, int]:
-    return _standing(event), event.capture.captured_at, event.capture.generation
+def _precedence(event: Result) -> tuple[int, dt.datetime, int]:
+    return _standing(event).rank, event.capture.captured_at, event.capture.generation
 
 
 def _with_page_findings(retagged: TaggedArticle, old: TaggedArticle) -> TaggedArticle:

@@ -1,14 +1,18 @@
 """`quotes` and `export`: what stands behind a figure."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from newsvoices.cli.filters import By, Filters, RuleName, store, with_filters
 from newsvoices.cli.options import Db
+from newsvoices.cli.report import warn_of_mixture
 from newsvoices.cli.tables import FOR_EXCEL, Format, Output, percent, print_json, print_table, say, write
 from newsvoices.errors import UsageError
+
+if TYPE_CHECKING:
+    from newsvoices.indicators.exports import Table
 
 app = typer.Typer()
 
@@ -93,16 +97,21 @@ def export(
         raise UsageError(f"{output}: exists; choose another name, or add --overwrite")
     query = parse(Query, rule=rule, by=by, **filters)
     engine = store(db, query)
-    if what == "method":
+    if what in ("articles", "quotes"):
+        _write_table((exports.articles if what == "articles" else exports.quotes)(engine, query), output, format_)
+        return
+    answer = report(engine, query, trusted=True)
+    if what == "figures":
+        _write_table(exports.figures(answer), output, format_)
+    else:
         checked = None if audit is None else audits.result(engine, audit)
         if checked and checked.corrected_share is None:
             raise UsageError(f"audit {audit} has too few labels for a result; see `newsvoices audit result {audit}`")
-        write([method_paragraph(report(engine, query, trusted=True), checked), "\n"], output)
-        return
-    if what == "figures":
-        table = exports.figures(report(engine, query, trusted=True))
-    else:
-        table = exports.articles(engine, query) if what == "articles" else exports.quotes(engine, query)
+        write([method_paragraph(answer, checked), "\n"], output)
+    warn_of_mixture(answer.mixed_models)
+
+
+def _write_table(table: "Table", output: Path | None, format_: str | None) -> None:
     if (format_ or _format_of(output)) == "jsonl":
         write(table.jsonl(), output)
     else:

@@ -11,11 +11,12 @@ from newsvoices.cli.filters import By, Filters, RuleName, store, with_filters
 from newsvoices.cli.options import Db
 from newsvoices.cli.tables import Format, percent, print_json, print_table, say, span, write
 from newsvoices.errors import InputError, UsageError
+from newsvoices.printable import printable
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
-    from newsvoices.indicators.answers import Comparison, Report, Row
+    from newsvoices.indicators.answers import Comparison, Report, Row, Versions
     from newsvoices.indicators.queries import Query
     from newsvoices.settings import Settings
 
@@ -56,6 +57,7 @@ def report(
         write(exports.figures(answer).csv())
     else:
         _print(answer)
+    warn_of_mixture(answer.mixed_models)
 
 
 @app.command()
@@ -78,13 +80,26 @@ def compare(
 
     one, other = (_side(side, parse(Query, rule=rule, **filters)) for side in (first, second))
     engine = store(db, one, other)
-    if by:
-        answers = report.compare_over_time(engine, one, other, by, one.rule)
-    else:
-        answers = [report.compare(engine, one, other, one.rule, trusted=True)]
+    whole = report.compare(engine, one, other, one.rule, trusted=True)
+    answers = report.compare_over_time(engine, one, other, by, one.rule) if by else [whole]
     if format_ == "json":
-        print_json(answers if by else answers[0])
-        return
+        print_json(answers if by else whole)
+    else:
+        _print_comparisons(answers, first, second, by)
+    warn_of_mixture(whole.mixed_models)
+
+
+def warn_of_mixture(mixed_models: "Versions") -> None:
+    """On standard error, so that it also reaches whoever sends the figures to a file."""
+    from newsvoices.indicators.method import mixture
+
+    if mixed_models:
+        sys.stdout.flush()
+        remedy = "`newsvoices reprocess` reads them all with the present one."
+        print(printable(f"newsvoices: {mixture(mixed_models)} {remedy}"), file=sys.stderr)
+
+
+def _print_comparisons(answers: Sequence["Comparison"], first: str, second: str, by: str | None) -> None:
     if by:
         rows = [(each.period, *_share(each.first), *_share(each.second), _change(each)) for each in answers]
         print_table((by, first, "articles", second, "articles", f"{second} minus {first}"), rows)

@@ -10,6 +10,9 @@ from newsvoices.indicators.queries import Correction, Query, Rule, Selection, Tr
 from newsvoices.schemas.articles import Author, Person
 from newsvoices.schemas.base import Gender
 
+Versions = dict[str, dict[str, int]]
+"""Articles, by model and version."""
+
 
 class NotFound(UsageError):
     """No article, person, correction or audit has that name or number."""
@@ -97,6 +100,8 @@ class Report(Answer):
     """How wire copy was counted."""
     models: dict[str, list[str]]
     """The versions of each model behind the figures."""
+    mixed_models: Versions
+    """Empty, unless the model that the rule rests on has several versions: then the articles of each."""
     first_day: dt.date | None
     """Of the counted articles."""
     last_day: dt.date | None
@@ -115,6 +120,8 @@ class Comparison(Answer):
     ci_high: float | None
     shared_articles: int
     """Articles on both sides, for which the interval allows."""
+    mixed_models: Versions
+    """As in a report, over the articles of both sides."""
 
 
 class Choices(Answer):

@@ -57,8 +57,9 @@ _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")}, " ")
 
 
 def figures(report: Report) -> Table:
-    """A report's rows, each with its rule and with how wire copy was counted."""
-    method = {"rule": report.rule, "stories": report.stories}
+    """A report's rows, each with its rule, how wire copy was counted, and the report's models."""
+    models = {model: " and ".join(versions) for model, versions in report.models.items()}
+    method = {"rule": report.rule, "stories": report.stories, "models": models}
     columns = [*report.query.by, *(name for name, field in Row.model_fields.items() if field.is_required()), *method]
     if report.rule == "no_women":
         columns.insert(columns.index("share_women"), "share_no_women")

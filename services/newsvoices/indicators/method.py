@@ -1,7 +1,7 @@
 """The paragraph of method that a paper needs, from the very report that it describes."""
 
 from newsvoices import __version__
-from newsvoices.indicators.answers import Accuracy, AuditResult, Report
+from newsvoices.indicators.answers import Accuracy, AuditResult, Report, Versions
 from newsvoices.indicators.queries import RULES
 
 _FILTERS = {
@@ -20,8 +20,18 @@ _FILTERS = {
 
 def method_paragraph(report: Report, audit: AuditResult | None = None) -> str:
     """What was counted, how, how surely, and what was left out."""
-    sentences = [_corpus(report), _filters(report), *_counting(report), *_omissions(report), _audit(audit)]
-    return " ".join(filter(None, sentences))
+    sentences = [_corpus(report), mixture(report.mixed_models), _filters(report), *_counting(report)]
+    return " ".join(filter(None, [*sentences, *_omissions(report), _audit(audit)]))
+
+
+def mixture(mixed_models: Versions) -> str:
+    """What a reader must know of figures that several versions of a model made. Empty if one did."""
+    return " ".join(
+        f"The articles were read by {len(versions)} versions of the {model} model"
+        f" ({', '.join(f'{articles:,} by {version}' for version, articles in versions.items())}),"
+        " so a difference between periods or groups may be the models' doing."
+        for model, versions in mixed_models.items()
+    )
 
 
 def _corpus(report: Report) -> str:

@@ -14,6 +14,7 @@ from newsvoices.spreadsheets import language_code
 
 Rule = Literal["sources", "quotes", "words", "mentions", "authors", "fq", "no_women"]
 Dimension = Literal["outlet", "group", "language", "lang", "section", "byline", "day", "week", "month", "year"]
+Period = Literal["day", "week", "month", "year"]
 Byline = Literal["women", "men", "mixed", "other", "unknown", "none"]
 
 RULES: dict[Rule, str] = {

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from newsvoices.errors import UsageError
 from newsvoices.indicators import coverage, intervals, privacy
-from newsvoices.indicators.answers import Choices, Comparison, Report, Row
+from newsvoices.indicators.answers import Choices, Comparison, Report, Row, Versions
 from newsvoices.indicators.grouping import Grouping
-from newsvoices.indicators.periods import PERIODS
-from newsvoices.indicators.queries import Dimension, Query, Rule, Selection, TokenNeeded
-from newsvoices.indicators.selection import Places, Selected, listings
+from newsvoices.indicators.queries import Dimension, Period, Query, Rule, Selection, TokenNeeded
+from newsvoices.indicators.selection import Mask, Places, Selected, listings
 from newsvoices.store import summaries
 
 SMALL_SAMPLE = 30
@@ -45,9 +44,12 @@ def compare(
     with engine.connect() as connection, summaries.current(connection, *listings(*queries)) as summary:
         sides = [Selected(connection, summary, query, rule) for query in queries]
         rows = [row for pair in zip(sides, queries, strict=True) for row in _report(connection, *pair, trusted).rows]
-        shared, correlation = _overlap(*sides)
-    apart = [row.articles - shared for row in rows]
-    if len(rows) < 2 or (not trusted and shared and 0 < sum(apart) < privacy.FEWEST_ARTICLES):
+        counted = [side.counted() for side in sides]
+        shared, correlation = _overlap(sides, counted)
+        versions = _versions(sides[0], np.concatenate([counted[0][~shared], counted[1]]))
+    both = int(shared.sum())
+    apart = [row.articles - both for row in rows]
+    if len(rows) < 2 or (not trusted and both and 0 < sum(apart) < privacy.FEWEST_ARTICLES):
         raise TokenNeeded(
             f"this comparison turns on fewer than {privacy.FEWEST_ARTICLES} articles, so it needs a token"
         )
@@ -62,25 +64,24 @@ def compare(
         first=rows[0],
         second=rows[1],
         difference=change and change.value,
-        shared_articles=shared,
+        shared_articles=both,
+        mixed_models=_mixed(versions, rule),
         **_interval(change),
     )
 
 
 def compare_over_time(
-    engine: sa.Engine, first: Selection, second: Selection, by: Dimension, rule: Rule = "sources"
+    engine: sa.Engine, first: Selection, second: Selection, by: Period, rule: Rule = "sources"
 ) -> list[Comparison]:
     """The same for each day, week, month or year in which either side has articles. It needs a token."""
-    if by not in PERIODS:
-        raise UsageError(f"by {by!r}: a comparison can be split only by {', '.join(PERIODS)}")
+    if (first.since, first.until) != (second.since, second.until):
+        raise UsageError(f"the two sides cover different days, so they cannot be compared by {by}; leave out --by")
     reports = [report(engine, _query(side, rule=rule, by=[by]), trusted=True) for side in (first, second)]
     periods = {(row.start, row.end, getattr(row, by)) for one in reports for row in one.rows if row.start and row.end}
     comparisons = []
     for start, end, label in sorted(periods):
-        one, other = (
-            side.model_copy(update={"since": max(start, side.since or start), "until": min(end, side.until or end)})
-            for side in (first, second)
-        )
+        days = {"since": max(start, first.since or start), "until": min(end, first.until or end)}
+        one, other = (side.model_copy(update=days) for side in (first, second))
         comparisons.append(compare(engine, one, other, rule, trusted=True).model_copy(update={"period": label}))
     return comparisons
 
@@ -138,7 +139,7 @@ def _report(connection: sa.Connection, selected: Selected, query: Query, trusted
             rows.append(Row.model_validate({**keys, **span, **_figures(query.rule, *totals), **marks}))
     if not rows and not trusted:
         counted, left_out, failures = counted[:0], [], {}
-    total = Counter[str]()
+    versions, total = _versions(selected, counted), Counter[str]()
     for uncounted in left_out:
         total.update(uncounted)
     return Report(
@@ -149,7 +150,8 @@ def _report(connection: sa.Connection, selected: Selected, query: Query, trusted
         failures=dict(sorted(failures.items())),
         gaps=gaps.all,
         stories=query.stories,
-        models=_models(selected, counted),
+        models={model: list(articles) for model, articles in versions.items()},
+        mixed_models=_mixed(versions, query.rule),
         query=query,
         **_days(selected, counted),
     )
@@ -210,26 +212,30 @@ def _interval(estimate: intervals.Estimate | None) -> dict[str, Any]:
     return {"ci_low": estimate and _steady(estimate.low), "ci_high": estimate and _steady(estimate.high)}
 
 
-def _overlap(first: Selected, second: Selected) -> tuple[int, float]:
-    """The articles that count on both sides, and the correlation that they give the two shares."""
-    places = [side.counted() for side in (first, second)]
-    shared = int(np.isin(places[0], places[1], kind="table").sum())
-    if not shared:
-        return 0, 0
-    residuals = np.zeros((2, len(first.summary)))
-    for residual, side, counted in zip(residuals, (first, second), places, strict=True):
+def _overlap(sides: list[Selected], places: list[Places]) -> tuple[Mask, float]:
+    """Which of the first side's articles count on both, and the correlation that they give the two shares."""
+    shared = np.isin(places[0], places[1], kind="table")
+    if not shared.any():
+        return shared, 0
+    residuals = np.zeros((2, len(sides[0].summary)))
+    for residual, side, counted in zip(residuals, sides, places, strict=True):
         part, whole = _ratio(side.rule, *side.counts(counted)[:3])
         residual[counted] = part - whole * part.sum() / max(whole.sum(), 1)
     scale = np.linalg.norm(residuals, axis=1).prod()
     return shared, float((residuals[0] * residuals[1]).sum() / scale) if scale else 0
 
 
-def _models(selected: Selected, places: Places) -> dict[str, list[str]]:
-    labels, versions = selected.summary.labels("models"), defaultdict(set)
-    for code in np.flatnonzero(np.bincount(selected.summary["models"].take(places))).tolist():
-        for model, version in json.loads(labels[code]).items():
-            versions[model].add(version)
-    return {model: sorted(versions[model]) for model in sorted(versions)}
+def _versions(selected: Selected, places: Places) -> Versions:
+    labels, versions = selected.summary.labels("models"), defaultdict[str, Counter[str]](Counter)
+    for code, articles in enumerate(np.bincount(selected.summary["models"].take(places)).tolist()):
+        for model, version in json.loads(labels[code]).items() if articles else ():
+            versions[model][version] += articles
+    return {model: dict(sorted(versions[model].items())) for model in sorted(versions)}
+
+
+def _mixed(versions: Versions, rule: Rule) -> Versions:
+    model = "byline" if rule == "authors" else "tagger"
+    return {model: versions[model]} if len(versions.get(model, ())) > 1 else {}
 
 
 def _days(selected: Selected, places: Places) -> dict[str, Any]:

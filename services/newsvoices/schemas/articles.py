@@ -16,6 +16,7 @@ class Capture(Frozen):
     outlet: str
     captured_at: AwareDatetime = Field(description="Orders the revisions of an article.")
     generation: int = Field(0, description="Rises each time a revision is processed anew.")
+    was_counted: bool = Field(False, description="Whether an earlier generation of this revision gave an article.")
     feed_date: dt.date | None = Field(None, description="The day that the feed gave, in the publisher's zone.")
     categories: tuple[str, ...] = ()
     language: str | None = Field(None, description="The language that the user gave for the outlet or the row.")

@@ -44,6 +44,7 @@ class ExtractedArticle(Event):
     article: Article
     candidates: tuple[BylineCandidate, ...] = ()
     records: PostRecords | None = None
+    models: dict[str, str] = Field({}, description="The version of each model that has seen the page.")
 
 
 class BylinedArticle(Event):

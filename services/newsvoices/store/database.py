@@ -59,7 +59,12 @@ def _postgresql(url: str) -> sa.Engine:
     if parsed is None or parsed.get_backend_name() not in ("postgresql", "postgres"):
         raise UsageError("the store must be the path of a SQLite file, or postgresql://USER@HOST/DATABASE")
     # Left alone, TCP takes from minutes to hours to notice that a server has vanished.
-    timeouts = {"connect_timeout": "20", "keepalives_idle": "30", "keepalives_interval": "10"}
+    timeouts = {
+        "connect_timeout": "10",
+        "keepalives_idle": "10",
+        "keepalives_interval": "5",
+        "tcp_user_timeout": "30000",
+    }
     query = {**timeouts, **parsed.query, "client_encoding": "utf8"}
     # A stricter level, which a server may have as its default, would hide what the last holder of a lock wrote.
     return sa.create_engine(

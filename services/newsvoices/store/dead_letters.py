@@ -96,8 +96,3 @@ def discard(connection: sa.Connection, letter: StoredLetter) -> None:
     """Closes a letter and drops its input. Its page stays in coverage, as failed."""
     closed = {"closed_at": dt.datetime.now(dt.UTC), "compressed": None, "detail": ""}
     connection.execute(dead_letters.update().where(dead_letters.c.id == letter.id).values(closed))
-
-
-def erase(connection: sa.Connection, article_ids: Collection[str]) -> None:
-    """Removes every trace of these articles' letters."""
-    connection.execute(dead_letters.delete().where(dead_letters.c.article_id.in_(article_ids)))

@@ -14,13 +14,11 @@ from newsvoices.api.dashboard.trend import STYLES, trend_figure
 from newsvoices.api.params import narrow
 from newsvoices.indicators.answers import Report, Row
 from newsvoices.indicators.method import method_paragraph
-from newsvoices.indicators.queries import Counted, Dimension, Query, Selection
+from newsvoices.indicators.queries import Counted, Dimension, Period, Query, Selection
 from newsvoices.indicators.report import choices, report
 from newsvoices.store.feeds import feed_health
 
 router = APIRouter()
-
-Period = Literal["day", "week", "month", "year"]
 
 _LONGEST_SPAN: dict[Period, int] = {"day": 31, "week": 2 * 366, "month": 20 * 366}
 """The most days that the trend draws in each period, unless asked."""

@@ -15,12 +15,18 @@ COUNTS = (
 
 
 class Standing(enum.IntEnum):
-    """What became of a page. A higher standing is never replaced by a lower one, however new."""
+    """What became of a page. One of a higher rank is never replaced by a lower one, however new."""
 
     FAILED = 1
     SKIPPED = 2
     ARTICLE = 3
     ERASED = 4
+    WITHDRAWN = 5
+    """An article in which reprocessing found none. It ranks as the article did, so that it takes its place."""
+
+    @property
+    def rank(self) -> int:
+        return Standing.ARTICLE if self is Standing.WITHDRAWN else self
 
 
 def _article(name: str = "number") -> sa.Column[int]:
