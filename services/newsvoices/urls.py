@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 import re
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, unquote, unquote_plus, urljoin, urlsplit, urlunsplit
 
 MAX_URL_LENGTH = 4096
@@ -83,6 +84,7 @@ def normalise(url: str) -> str:
     return _TWIN_HOST.sub("", parts.netloc) + path + "".join(f"\n{name}={value}" for name, value in pairs)
 
 
+@lru_cache(4096)
 def article_id(url: str) -> str:
     """The identity of the article at a URL."""
     return digest(normalise(url))
@@ -99,12 +101,18 @@ def is_front_page(url: str) -> bool:
 
 
 def _authority(parts: SplitResult) -> str:
+    return _plain_authority(parts.scheme, parts.netloc)
+
+
+@lru_cache(4096)
+def _plain_authority(scheme: str, netloc: str) -> str:
+    parts = SplitResult(scheme, netloc, "", "", "")
     name = (parts.hostname or "").rstrip(".")
     if not name.isascii():
         with suppress(UnicodeError):
             name = name.encode("idna").decode()
     name = f"[{name}]" if ":" in name else name
-    return name if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f"{name}:{parts.port}"
+    return name if parts.port in (None, _DEFAULT_PORTS[scheme]) else f"{name}:{parts.port}"
 
 
 def _original(url: str) -> str:

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from newsvoices.crawler import visit
 from newsvoices.crawler.crawl import Crawler
 from newsvoices.crawler.lists import Source
 from newsvoices.crawler.sources import add_feeds
@@ -152,7 +153,22 @@ def test_brief_failure_is_retried_within_the_run(engine, serve):
     assert (counts(summary), summary.feed_errors) == ((1, 0, 0, 0), {})
 
 
-def test_failing_page_is_retried_for_a_bounded_time(engine, serve):
+def test_host_that_stalls_for_two_timeouts_loses_no_page(sqlite, serve):
+    end = threading.Event()
+
+    def stalling(request):
+        if len(site.log) in (3, 4):  # The first page, and the robots.txt that is read again after its timeout.
+            end.wait()
+        return rss("/a", "/b", "/c") if request.path == "/feed" else ""
+
+    site = serve({"*": stalling})
+    summary = crawl(sqlite, f"{site.url}/feed", fetch_timeout=0.5)
+    end.set()
+    assert counts(summary) == (3, 0, 0, 0)
+
+
+def test_failing_page_is_retried_for_a_bounded_time(engine, serve, monkeypatch):
+    monkeypatch.setattr(visit, "_ROBOTS_PAUSE", 0)
     site = serve({"/feed": rss(f"http://127.0.0.1:{free_port()}/a")})
     assert crawl(engine, f"{site.url}/feed").waiting == crawl(engine).waiting == crawl(engine).waiting == 1
     with engine.begin() as connection:
@@ -180,7 +196,7 @@ def test_host_that_hangs_is_not_waited_for_page_after_page(engine, serve):
     site = serve({"/feed": rss(*(f"{hanging.url}/{number}" for number in range(60)))})
     summary = crawl(engine, f"{site.url}/feed", fetch_timeout=0.5)
     end.set()
-    assert (summary.waiting, len(hanging.log)) == (60, 3)
+    assert (summary.waiting, len(hanging.log)) == (60, 4)
 
 
 def test_home_page_leads_to_its_feeds_and_news_sitemap_but_not_its_archive(engine, serve):

@@ -14,7 +14,8 @@ import pytest
 
 from newsvoices.crawler import fetch as fetching
 from newsvoices.crawler.failures import FetchError
-from newsvoices.crawler.fetch import PAGE, Guard, fetch, fetch_page, is_public
+from newsvoices.crawler.fetch import PAGE, fetch, fetch_page
+from newsvoices.crawler.guard import Guard, is_public
 from newsvoices.errors import UsageError
 from tests.support.sites import Reply, crawl, outcomes, redirect, rss, settings
 
@@ -144,6 +145,18 @@ def test_trickling_answer_meets_the_limit_on_total_time(serve):
 def test_body_is_decompressed_if_it_truly_is_compressed(serve, body, encoding):
     site = serve({"/page": Reply(body, headers={"Content-Encoding": encoding})})
     assert fetch_page(f"{site.url}/page", settings()).content == b"<p>"
+
+
+def test_escapes_in_a_link_are_sent_as_they_came(serve):
+    site = serve({"/go": redirect("/news/a\xf1o?from=http%3A%2F%2Fx")})
+    fetch_page(f"{site.url}/go", settings())
+    assert site.paths[-1] == "/news/a%F1o?from=http%3A%2F%2Fx"
+
+
+def test_long_or_undecodable_headers_cost_no_page(sqlite, serve):
+    headers = {"Content-Type": "text/html; name=a\xf1o", "Content-Security-Policy": "x" * 20_000}
+    site = serve({"/feed": rss("/a"), "/a": Reply("<p>", headers=headers)})
+    assert crawl(sqlite, f"{site.url}/feed").fetched == 1
 
 
 def test_request_is_honest_and_a_password_stays_with_its_host(serve):

@@ -12,7 +12,7 @@ import pytest
 from newsvoices.crawler.crawl import Crawler
 from newsvoices.store.tables.crawl import hosts
 from tests.support.servers import wait_until
-from tests.support.sites import Reply, crawl, in_turn, outcomes, redirect, rss, settings, stored
+from tests.support.sites import Reply, crawl, in_turn, outcomes, redirect, rss, settings, sitemap, stored
 
 CRAWLER = """
 import asyncio, sys
@@ -62,11 +62,52 @@ def test_crawl_delay_for_this_crawler_is_honoured(engine, serve):
     assert site.shortest_pause() >= 0.3
 
 
-@pytest.mark.parametrize(("status", "paths"), [(403, ["/robots.txt", "/feed"]), (503, ["/robots.txt"])])
-def test_missing_robots_file_allows_and_a_failing_one_forbids(engine, serve, status, paths):
-    site = serve({"/robots.txt": Reply(status=status), "/feed": rss()})
-    crawl(engine, f"{site.url}/feed")
-    assert site.paths == paths
+@pytest.mark.parametrize(
+    ("reply", "then"),
+    [
+        (Reply(status=403), ["/feed"]),
+        (Reply(status=503), ["/robots.txt"]),
+        (Reply(b"\x1f\x8b junk", headers={"Content-Encoding": "gzip"}), []),
+        (in_turn(Reply(status=503), ""), ["/robots.txt", "/feed"]),
+    ],
+)
+def test_missing_robots_file_allows_and_a_failing_one_forbids(sqlite, serve, reply, then):
+    site = serve({"/robots.txt": reply, "/feed": rss()})
+    crawl(sqlite, f"{site.url}/feed")
+    assert site.paths == ["/robots.txt", *then]
+
+
+@pytest.mark.parametrize(
+    "robots",
+    [
+        "User-agent: news\nAllow: /\n\nUser-agent: *\nDisallow: /private",
+        "User-agent: other\rUser-Agent: NewsVoices/1.0\rDisallow: /private",
+        "User-agent: *\nDisallow: /private\n#".ljust(500 * 1024 - len("\nDisallow: /"), "#") + "\nDisallow: /cut",
+    ],
+    ids=["another name", "a version", "a rule cut by the limit"],
+)
+def test_only_the_rules_meant_for_this_crawler_apply(sqlite, serve, robots):
+    site = serve({"/robots.txt": robots})
+    site.routes["/feed"] = rss("/news/a", f"{site.url}/news/../private")
+    crawl(sqlite, f"{site.url}/feed")
+    assert site.paths == ["/robots.txt", "/feed", "/news/a"]
+
+
+def test_request_whose_connection_breaks_is_not_repeated_before_the_delay(sqlite, serve):
+    def hang_up(_):
+        site.routes["/a"] = "<p>"
+        raise ConnectionResetError
+
+    site = serve({"/feed": rss("/a"), "/a": hang_up})
+    assert crawl(sqlite, f"{site.url}/feed", host_delay=0.1).fetched == 1
+    assert site.shortest_pause() >= 0.1
+
+
+def test_source_is_named_when_a_pause_keeps_its_sitemaps_unread(sqlite, serve):
+    busy = serve({"/feed": Reply(status=503, headers={"Retry-After": 3600})})
+    site = serve({"/index": sitemap(f"{busy.url}/pages", root="sitemapindex")})
+    crawl(sqlite, f"{busy.url}/feed")
+    assert "asked" in crawl(sqlite, f"{site.url}/index").feed_errors[f"{site.url}/index"]
 
 
 def test_short_retry_after_pauses_the_whole_host(engine, serve):

@@ -9,8 +9,9 @@ from contextlib import asynccontextmanager
 import sqlalchemy as sa
 
 from newsvoices.crawler.failures import FetchError
-from newsvoices.crawler.fetch import Guard, proxy
+from newsvoices.crawler.fetch import proxy
 from newsvoices.crawler.frontier import VISIT_SECONDS, Frontier, Lease, count_waiting, crawl_transaction
+from newsvoices.crawler.guard import Guard
 from newsvoices.crawler.lists import read_sources
 from newsvoices.crawler.pages import save_pages
 from newsvoices.crawler.polls import PollReport, save_polls

@@ -43,7 +43,7 @@ class FetchError(InputError):
 
     @property
     def brief(self) -> bool:
-        """Whether the fault may be gone within seconds."""
+        """Whether the server is there, with a fault that may be gone within seconds."""
         return self.reason in ("connection_lost", "http_408", "http_429") or self.reason.startswith("http_5")
 
     @property
@@ -51,8 +51,13 @@ class FetchError(InputError):
         """Whether a later try may succeed."""
         return self.brief or self.reason in _PASSING
 
+    @property
+    def missing(self) -> bool:
+        """Whether the server said that it has nothing to give, or its redirects led nowhere."""
+        return not self.passing and self.reason.startswith(("http_", "redirect_loop", "bad_url"))
+
     def backoff(self, attempts: int) -> float:
-        """The seconds to wait after this many failures in a row: two quick tries if it may be brief, then doubling."""
-        quick = self.brief and attempts <= 2
+        """The seconds to wait after this many failures in a row: quick tries if they may help, then doubling."""
+        quick = attempts <= (2 if self.brief else 1 if self.reason == "timeout" else 0)
         seconds = attempts if quick else min(60 << min(attempts - 1, 10), _LONGEST_BACKOFF)
         return max(seconds * random.uniform(0.75, 1.25), self.retry_after)

@@ -2,25 +2,33 @@
 
 import asyncio
 import datetime as dt
-import ipaddress
+import os
+import re
 import socket
 import ssl
 import tempfile
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from urllib.parse import quote
 
-import httpx
+import aiohttp
+import certifi
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.http import HttpProcessingError
+from w3lib.url import safe_url_string
+from yarl import URL
 
 from newsvoices import __version__, urls
 from newsvoices.crawler.compression import GZIP_MAGIC, inflate
 from newsvoices.crawler.failures import FetchError
+from newsvoices.crawler.guard import Address, Guard
 from newsvoices.crawler.listings import MAX_LISTING_BYTES
 from newsvoices.dates import timestamp, zoned
 from newsvoices.errors import UsageError
+from newsvoices.printable import printable
 from newsvoices.schemas.events import MAX_PAGE_BYTES
 from newsvoices.settings import Settings
 
@@ -29,13 +37,10 @@ AGENT = "newsvoices"
 MAX_REDIRECTS = 10
 MAX_RETRY_AFTER = 86_400
 
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
-
 _SPOOL_BYTES = 1_000_000  # The rest of a body waits on disk, so that many endless ones cannot fill the memory.
-_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+_MAX_HEADER_BYTES = 32 * 2**10  # Some Content-Security-Policy headers pass aiohttp's own 8 KiB.
 _NO_PAGES = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/vnd.")
-_LOOKUPS = ThreadPoolExecutor(64, "dns")  # In the loop's few threads, slow names would hold up the others.
-_tls = cache(httpx.create_ssl_context)
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +51,7 @@ class Wanted:
     limit: int
     refused_types: tuple[str, ...] = ()
     cut: bool = False
-    """Whether a longer body is cut at the limit, instead of being refused."""
+    """Whether a longer body is cut after its last whole line within the limit, instead of being refused."""
 
 
 PAGE = Wanted("text/html, application/xhtml+xml, */*;q=0.5", MAX_PAGE_BYTES, _NO_PAGES)
@@ -60,7 +65,7 @@ class Response:
 
     url: str
     status: int
-    headers: httpx.Headers
+    headers: Mapping[str, str]
     content: bytes = b""
     gzipped: bytes | None = None
     """The content as it came, if that was in gzip."""
@@ -68,7 +73,7 @@ class Response:
     @property
     def content_type(self) -> str | None:
         """The header, which may name the encoding."""
-        return self.headers.get("content-type") or None
+        return printable(self.headers.get("content-type", "")) or None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,140 +84,135 @@ class Redirect:
     permanent: bool
 
 
-def is_public(address: Address) -> bool:
-    """Whether the address is on the open internet. An IPv4 address inside an IPv6 one is judged as itself."""
-    if isinstance(address, ipaddress.IPv6Address):
-        inner = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped
-        if inner := inner or address.sixtofour:
-            return is_public(inner)
-        if address.is_site_local:
-            return False
-    return address.is_global and not address.is_multicast and not address.is_reserved
+class _Checked(dict[str, list[Address]], AbstractResolver):
+    """The addresses that the guard passed, by name. No other is connected to, whatever DNS answers next."""
 
+    async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
+        families = {4: socket.AF_INET, 6: socket.AF_INET6}
+        return [
+            ResolveResult(hostname=host, host=str(each), port=port, family=families[each.version], proto=0, flags=0)
+            for each in self[host]
+        ]
 
-async def resolve(name: str) -> list[Address]:
-    """The addresses of a host, from the system's resolver."""
-    with suppress(ValueError):
-        return [ipaddress.ip_address(name)]
-    loop = asyncio.get_running_loop()
-    found = await loop.run_in_executor(_LOOKUPS, socket.getaddrinfo, name, None, 0, socket.SOCK_STREAM)
-    return [ipaddress.ip_address(entry[4][0]) for entry in found]
-
-
-@dataclass(frozen=True, slots=True)
-class Guard:
-    """Decides which addresses may be reached."""
-
-    permits: Callable[[Address], bool] = is_public
-    resolve: Callable[[str], Awaitable[list[Address]]] = resolve
-
-    @classmethod
-    def of(cls, settings: Settings) -> "Guard":
-        """The guard that the settings ask for."""
-        return cls(lambda _: True) if settings.allow_private else cls()
-
-    async def addresses(self, name: str) -> list[Address]:
-        """The host's addresses, if every one is permitted."""
-        try:
-            found = await self.resolve(name)
-        except (OSError, UnicodeError):
-            raise FetchError("dns_failed") from None
-        if not all(map(self.permits, found)):
-            raise FetchError("private_address")
-        return found
+    async def close(self) -> None:
+        pass
 
 
 class Client:
-    """Keeps one connection, for requests made one after another. It sends no cookies."""
+    """Keeps its connection, for requests made one after another. It sends no cookies."""
 
     def __init__(self, settings: Settings, guard: Guard) -> None:
-        self._guard = guard
-        self._timeout = settings.fetch_timeout
-        self._proxy = proxy(settings)
-        contact = f"; +{' '.join(settings.contact.split())}" if settings.contact else ""
-        self._agent = f"{AGENT}/{__version__} (news research crawler{contact})".encode()
-        self._transport = httpx.AsyncHTTPTransport(verify=_tls(), proxy=self._proxy)
-        self._name = ""
-        self._addresses: list[str] = []
+        self._guard, self._timeout, self._proxy = guard, settings.fetch_timeout, proxy(settings)
+        self._checked = _Checked()
+        resolver = aiohttp.ThreadedResolver() if self._proxy else self._checked
+        contact = f"; +{printable(settings.contact)}" if settings.contact else ""
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=resolver, use_dns_cache=False),
+            headers={
+                "User-Agent": f"{AGENT}/{__version__} (news research crawler{contact})",
+                "Accept-Encoding": "gzip",
+            },
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=self._proxy,
+            timeout=aiohttp.ClientTimeout(),
+            middlewares=[_send_once],
+            auto_decompress=False,
+            max_field_size=_MAX_HEADER_BYTES,
+        )
 
     async def aclose(self) -> None:
         """Closes the connection."""
-        await self._transport.aclose()
+        await self._session.close()
 
     async def get(self, url: str, wanted: Wanted, headers: Mapping[str, str] | None = None) -> Response | Redirect:
         """The answer to one request. Every failure, an HTTP error among them, is a FetchError."""
         try:
-            async with asyncio.timeout(self._timeout):
-                answer = await self._send(httpx.URL(url), {"Accept": wanted.accept, **(headers or {})})
-                async with aclosing(answer):
-                    return await _read(url, answer, wanted)
+            async with asyncio.timeout(self._timeout), await self._send(url, wanted, headers or {}) as answer:
+                return await _read(url, answer, wanted)
         except TimeoutError:
             raise FetchError("timeout") from None
-        except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
+        except aiohttp.ClientSSLError:
+            raise FetchError("tls_failed") from None
+        except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError):
+            raise FetchError("connection_failed") from None
+        except aiohttp.InvalidURL:
             raise FetchError("bad_url") from None
-        except (httpx.ConnectError, httpx.ProxyError) as error:
-            raise FetchError("tls_failed" if "SSL" in str(error) else "connection_failed") from None
-        except (httpx.TransportError, ssl.SSLError):
+        except (aiohttp.ClientError, HttpProcessingError):
             raise FetchError("connection_lost") from None
 
-    async def _send(self, url: httpx.URL, given: Mapping[str, str]) -> httpx.Response:
-        """Connects to the very address that was checked, so that a second DNS answer cannot change it."""
-        name = url.raw_host.decode()
-        if name != self._name:
-            await self.aclose()  # The pool knows addresses only, and would reuse another name's TLS session.
-            self._addresses, self._name = await self._route(name), name
-        headers = [(b"Host", url.netloc), (b"User-Agent", self._agent), (b"Accept-Encoding", b"gzip")]
-        headers += [(key.encode(), value.encode()) for key, value in given.items()]
-        if url.userinfo:
-            headers.append((b"Authorization", b"Basic " + b64encode(f"{url.username}:{url.password}".encode())))
-        while True:
-            address, *others = self._addresses
-            target = url if address == name else url.copy_with(host=address)
-            extensions = {"sni_hostname": name, "timeout": {"connect": self._timeout / 6 if others else None}}
-            request = httpx.Request("GET", target, headers=headers, extensions={} if self._proxy else extensions)
-            try:
-                return await self._transport.handle_async_request(request)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
-                if not others:
-                    raise
-                self._addresses = others
+    async def _send(self, url: str, wanted: Wanted, given: Mapping[str, str]) -> aiohttp.ClientResponse:
+        target = as_requested(url)
+        name = target.raw_host or ""
+        if name not in self._checked:  # Not left to the resolver, which aiohttp never asks about an IP address.
+            self._checked[name] = await self._addresses(name)
+        headers = {"Accept": wanted.accept, **given}
+        if target.raw_user or target.raw_password:
+            credentials = f"{target.user or ''}:{target.password or ''}"
+            headers["Authorization"] = f"Basic {b64encode(credentials.encode()).decode()}"
+        tls = _tls() if target.scheme == "https" else True
+        return await self._session.get(target.with_user(None), headers=headers, allow_redirects=False, ssl=tls)
 
-    async def _route(self, name: str) -> list[str]:
+    async def _addresses(self, name: str) -> list[Address]:
         try:
-            addresses = await self._guard.addresses(name)
+            return await self._guard.addresses(name)
         except FetchError as error:
-            # Behind a proxy, it may be that only the proxy can resolve outside names.
-            if not (self._proxy and error.reason == "dns_failed"):
-                raise
-        return [name] if self._proxy else [str(address) for address in addresses]
+            if self._proxy and error.reason == "dns_failed":
+                return []  # It may be that only the proxy can resolve outside names.
+            raise
 
 
-def proxy(settings: Settings) -> httpx.Proxy | None:
+@lru_cache(256)
+def as_requested(url: str) -> URL:
+    """The URL as a browser would send it. yarl's own quoting would undo escapes such as `%3A`."""
+    try:
+        return URL(safe_url_string(url), encoded=True)
+    except ValueError:
+        raise FetchError("bad_url") from None
+
+
+async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp repeats at once a request whose connection breaks, which would break the host's delay."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError):
+        raise FetchError("connection_lost") from None
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Trusts certifi's authorities, since Python on macOS may know none, unless the environment names others."""
+    named = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
+    return ssl.create_default_context(cafile=None if named else certifi.where())
+
+
+def proxy(settings: Settings) -> URL | None:
     """The proxy of the settings, if any."""
     if settings.proxy is None:
         return None
     if url := urls.absolute(settings.proxy.get_secret_value()):
-        with suppress(httpx.InvalidURL):
-            return httpx.Proxy(url)
+        with suppress(ValueError):
+            return URL(url)
     raise UsageError("NEWSVOICES_PROXY: not the URL of an HTTP proxy; write it as http://host:port")
 
 
-async def _read(url: str, answer: httpx.Response, wanted: Wanted) -> Response | Redirect:
-    status, headers = answer.status_code, answer.headers
-    if answer.has_redirect_location:
-        if location := urls.absolute(headers["location"], url):
+async def _read(url: str, answer: aiohttp.ClientResponse, wanted: Wanted) -> Response | Redirect:
+    status, headers = answer.status, answer.headers
+    if status in (301, 302, 303, 307, 308) and "location" in headers:
+        link = _UNDECODED.sub(lambda byte: quote(byte[0], errors="surrogateescape"), headers["location"])
+        if location := urls.absolute(link, url):
             return Redirect(location, permanent=status in (301, 308))
         raise FetchError("bad_url")
     if status == 304:
-        await answer.aread()  # There is no body, but a connection is kept only once its answer has been read.
         return Response(url, status, headers)
-    if not answer.is_success:
+    if not 200 <= status < 300:
         raise FetchError(f"http_{status}", retry_after=_retry_after(headers) if status in (429, 503) else 0)
     if headers.get("content-type", "").lower().startswith(wanted.refused_types):
         raise FetchError("not_html")
 
     with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-        async for chunk in answer.aiter_raw():
+        async for chunk in answer.content.iter_any():
             spool.write(chunk)
             if spool.tell() > wanted.limit:
                 break
@@ -224,13 +224,16 @@ async def _read(url: str, answer: httpx.Response, wanted: Wanted) -> Response | 
     encoding = headers.get("content-encoding", "").lower()
     if encoding in ("br", "zstd"):
         raise FetchError("bad_encoding")
-    content = inflate(body, wanted.limit, whole=not wanted.cut) if gzipped or encoding == "deflate" else body
-    if len(content) > wanted.limit and not wanted.cut:
-        raise FetchError("too_large")
-    return Response(url, status, headers, content[: wanted.limit], gzipped)
+    packed = gzipped or encoding == "deflate"
+    content = inflate(body, wanted.limit, whole=len(body) <= wanted.limit) if packed else body
+    if len(content) > wanted.limit:
+        if not wanted.cut:
+            raise FetchError("too_large")
+        content = content[: content.rfind(b"\n", 0, wanted.limit) + 1]
+    return Response(url, status, headers, content, gzipped)
 
 
-def _retry_after(headers: httpx.Headers) -> float:
+def _retry_after(headers: Mapping[str, str]) -> float:
     value = headers.get("retry-after", "").strip()
     if value.isdecimal():
         return min(float(value), MAX_RETRY_AFTER)

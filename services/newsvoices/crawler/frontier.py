@@ -190,8 +190,9 @@ class Frontier:
         return False
 
     def passed_over(self, connection: sa.Connection) -> Sequence[str]:
-        """The sources that a run which has done its work did not poll, since their hosts asked for a long pause."""
-        query = sa.select(feeds.c.url).where(feeds.c.parent_id.is_(None), _UNPOLLED)
+        """The sources that a finished run did not poll, or not all through, since a host asked for a long pause."""
+        unpolled = sa.select(feeds.c.source_id).where(_UNPOLLED).correlate(None)
+        query = sa.select(feeds.c.url).where(feeds.c.id.in_(unpolled))
         return connection.scalars(query, {"since": self._since}).all()
 
     def _delay(self, host: Row) -> float:

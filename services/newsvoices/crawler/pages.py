@@ -16,7 +16,6 @@ from newsvoices.crawler.visit import Page
 from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import FetchedPage
 from newsvoices.store import outbox
-from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import feeds, urls
 from newsvoices.urls import article_id, clean, host, is_front_page, site
 
@@ -28,7 +27,25 @@ _State = dict[str, Any]
 _LEAST_ATTEMPTS = 3
 _WALLS = r"(?:log-?in|sign-?in|subscribe|register|paywall|g?consent|guce|cookie-?wall|not-?found)"
 _WALL = re.compile(rf"//{_WALLS}\.|(?:/{_WALLS}|//[^/]+/404)(?:\.\w+)?/?$", re.IGNORECASE)
-_FIXED = ("id", "url", "feed_id", "feed_date", "categories", "queued_at")
+_CHANGING = (
+    "location",
+    "host",
+    "hops",
+    "attempts",
+    "due_at",
+    "deferred_at",
+    "fetched_at",
+    "revisions",
+    "checksum",
+    "failure",
+)
+
+_URLS = sa.select(urls).where(urls.c.id.in_(sa.bindparam("ids")))
+_FEEDS = sa.select(*feeds.c["id", "outlet", "group", "language", "timezone", "last_outlet"]).where(
+    feeds.c.id.in_(sa.bindparam("ids"))
+)
+_UPDATE_URL = urls.update().where(urls.c.id == sa.bindparam("key"))
+_UPDATE_FEED = feeds.update().where(feeds.c.id == sa.bindparam("key"))
 
 
 def save_pages(connection: sa.Connection, results: Mapping[str, Page | Redirect | FetchError]) -> Counter[Fate]:
@@ -44,12 +61,11 @@ class _Batch:
             for key, result in results.items()
             if not isinstance(result, FetchError)
         }
-        known = connection.execute(sa.select(urls).where(urls.c.id.in_({*results, *self._targets.values()})))
+        known = connection.execute(_URLS, {"ids": list({*results, *self._targets.values()})})
         self._rows: dict[str, _State] = {row.id: row._asdict() for row in known}
-        listers = sa.select(*feeds.c["id", "outlet", "group", "language", "timezone", "last_outlet"]).where(
-            feeds.c.id.in_({row["feed_id"] for row in self._rows.values()})
-        )
-        self._feeds: dict[str, _State] = {row.id: row._asdict() for row in connection.execute(listers)}
+        self._stored = set(self._rows)
+        listers = connection.execute(_FEEDS, {"ids": list({row["feed_id"] for row in self._rows.values()})})
+        self._feeds: dict[str, _State] = {row.id: row._asdict() for row in listers}
         self._claims = Claims(connection, (site(row["location"]) for row in self._rows.values()))
         self._changed: dict[str, _State] = {}
         self._events: list[FetchedPage] = []
@@ -67,12 +83,14 @@ class _Batch:
             else:
                 self._failed(row, result)
             self._changed[key] = row
-        if self._changed:
-            add_hosts(self._connection, (row["host"] for row in self._changed.values() if row["hops"]))
-            insert = upsert(self._connection, urls)
-            changes = {column.name: column for column in insert.excluded if column.name not in _FIXED}
-            statement = insert.on_conflict_do_update(index_elements=["id"], set_=changes)
-            self._connection.execute(statement, list(self._changed.values()))
+        changed = self._changed.values()
+        add_hosts(self._connection, (row["host"] for row in changed if row["hops"]))
+        if new := [row for row in changed if row["id"] not in self._stored]:
+            self._connection.execute(urls.insert(), new)
+        if old := [row for row in changed if row["id"] in self._stored]:
+            self._connection.execute(
+                _UPDATE_URL, [{"key": row["id"]} | {name: row[name] for name in _CHANGING} for row in old]
+            )
         outbox.put(self._connection, self._events)
         return self._fates
 
@@ -146,7 +164,7 @@ class _Batch:
         feed = self._feeds.get(row["feed_id"])
         if feed and not feed["outlet"] and feed["last_outlet"] != outlet:
             feed["last_outlet"] = outlet
-            self._connection.execute(feeds.update().where(feeds.c.id == feed["id"]).values(last_outlet=outlet))
+            self._connection.execute(_UPDATE_FEED, {"key": feed["id"], "last_outlet": outlet})
             if feed["group"]:
                 name_outlet(self._connection, outlet, feed["group"])
 

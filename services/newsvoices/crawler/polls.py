@@ -187,7 +187,7 @@ class _Save:
                 self.connection.execute(urls.update().where(urls.c.id == row.id).values(due_at=due, queued_at=due))
         rows = [self._new_url(key, entry, moment) for key, entry in entries.items()]
         if rows:
-            add_hosts(self.connection, (row["host"] for row in rows))
+            add_hosts(self.connection, {row["host"] for row in rows} - {self.feed.host})
             self.connection.execute(upsert(self.connection, urls).on_conflict_do_nothing(), rows)
 
     def _new_url(self, key: str, entry: Entry, moment: dt.datetime) -> dict[str, Any]:

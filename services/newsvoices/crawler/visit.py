@@ -6,34 +6,32 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import TypeVar
 
 import structlog
-from protego import Protego
 
 from newsvoices import urls
 from newsvoices.crawler.compression import checksum, deflate
 from newsvoices.crawler.discovery import main_url
-from newsvoices.crawler.failures import FetchError
-from newsvoices.crawler.fetch import AGENT, LISTING, PAGE, ROBOTS, Client, Guard, Redirect, Response, Wanted, follow
+from newsvoices.crawler.failures import SOON, FetchError
+from newsvoices.crawler.fetch import LISTING, PAGE, ROBOTS, Client, Redirect, Response, Wanted, follow
 from newsvoices.crawler.frontier import VISIT_SECONDS, Lease, Row, now
+from newsvoices.crawler.guard import Guard
 from newsvoices.crawler.listings import Listing, parse_listing
+from newsvoices.crawler.robots import Robots
 from newsvoices.settings import Settings
 from newsvoices.telemetry import FETCHES
-
-MAX_CRAWL_DELAY = 3600
 
 _ROBOTS_KEPT = dt.timedelta(hours=24)
 _ROBOTS_FAILURE_KEPT = dt.timedelta(seconds=40)
 _ROBOTS_REDIRECTS = 5
+_ROBOTS_PAUSE = 1
 _FULL_READ_SECONDS, _FULL_READ_POLLS = 1800, 6  # Some feeds change while their ETag does not.
 _LONG_LISTING = 2000
 _TOO_MANY_REQUESTS_PAUSE = 5
 
 _T = TypeVar("_T")
 _log = structlog.get_logger(__name__)
-_parse_robots = lru_cache(256)(Protego.parse)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,17 +54,6 @@ class Poll:
     last_modified: str | None = None
     sitemaps: tuple[str, ...] = ()
     """Those that its site's robots.txt names."""
-
-
-@dataclass(frozen=True, slots=True)
-class Robots:
-    """The rules of one origin, or the reason why they are not known."""
-
-    origin: str
-    host: str
-    rules: str
-    failure: str | None
-    expires_at: dt.datetime
 
 
 @dataclass(slots=True)
@@ -140,8 +127,8 @@ class Visit:
         if answer.status == 304:
             return Poll(None)
         listing = parse_listing(answer.content, answer.url)
-        sitemaps = _parse_robots(self._robots[urls.origin(answer.url)].rules).sitemaps
-        return Poll(listing, _validator(answer, "etag"), _validator(answer, "last-modified"), tuple(sitemaps))
+        sitemaps = self._robots[urls.origin(answer.url)].sitemaps
+        return Poll(listing, _validator(answer, "etag"), _validator(answer, "last-modified"), sitemaps)
 
     async def _fetch(self, url: str) -> Page | Redirect:
         answer = await self._get(url, PAGE)
@@ -159,8 +146,7 @@ class Visit:
         known = self._robots[origin]
         if known.failure:
             raise FetchError(known.failure)
-        rules = _parse_robots(known.rules)
-        if not rules.can_fetch(url, AGENT):
+        if not known.allows(url):
             raise FetchError("robots_disallowed")
         self._check_time()
         try:
@@ -196,16 +182,28 @@ class Visit:
 
     async def _read_robots(self, origin: str) -> Robots:
         """As RFC 9309 says: a file that is missing allows everything, and one that is out of reach forbids it."""
-        rules = ""
-        answer = await self._attempt("robots", follow(self._robots_hop, f"{origin}/robots.txt", _ROBOTS_REDIRECTS))
+        lease = self._lease
+        answer = await self._ask_robots(origin)
+        if isinstance(answer, FetchError) and answer.passing and answer.retry_after < SOON:
+            # One bad moment would otherwise put off everything that is due at the host.
+            lease.ready = max(lease.ready, time.monotonic() + _ROBOTS_PAUSE)
+            answer = await self._ask_robots(origin)
         if isinstance(answer, Response):
             rules = answer.content.decode("utf-8-sig", "replace").replace("\x00", "")
-        elif answer.passing or answer.reason == "private_address":
-            failure = "robots_unreachable" if answer.brief else answer.reason
-            return Robots(origin, self._lease.host, "", failure, now() + _ROBOTS_FAILURE_KEPT)
-        delay = self._lease.crawl_delay = _crawl_delay(rules)
-        self._lease.ready = max(self._lease.ready, time.monotonic() + delay)
-        return Robots(origin, self._lease.host, rules, None, now() + _ROBOTS_KEPT)
+        elif answer.missing:
+            rules = ""
+        else:
+            own_reason = answer.reason == "private_address" or (answer.passing and not answer.brief)
+            failure = answer.reason if own_reason else "robots_unreachable"
+            return Robots(origin, lease.host, "", failure, now() + _ROBOTS_FAILURE_KEPT)
+        robots = Robots(origin, lease.host, rules, None, now() + _ROBOTS_KEPT)
+        # One host may have several origins: with and without TLS, or `www.`.
+        lease.crawl_delay = max(each.crawl_delay for each in (robots, *self._robots.values()))
+        lease.ready = max(lease.ready, time.monotonic() + lease.crawl_delay)
+        return robots
+
+    async def _ask_robots(self, origin: str) -> Response | FetchError:
+        return await self._attempt("robots", follow(self._robots_hop, f"{origin}/robots.txt", _ROBOTS_REDIRECTS))
 
     async def _robots_hop(self, url: str) -> Response | Redirect:
         if urls.host(url) == self._lease.host:
@@ -217,12 +215,7 @@ class Visit:
                 other.ready = max(other.ready, time.monotonic() + other.crawl_delay)
 
 
-def _crawl_delay(rules: str) -> float:
-    delay = _parse_robots(rules).crawl_delay(AGENT) or 0
-    return min(delay, MAX_CRAWL_DELAY) if delay > 0 else 0
-
-
 def _validator(answer: Response, name: str) -> str | None:
     """An ETag or a time of change, if it can be sent back as it came."""
-    value: str = answer.headers.get(name, "")
+    value = answer.headers.get(name, "")
     return value if 0 < len(value) <= 500 and value.isascii() and value.isprintable() else None
