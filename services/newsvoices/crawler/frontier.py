@@ -12,7 +12,8 @@ import sqlalchemy as sa
 
 from newsvoices.crawler.failures import SOON
 from newsvoices.settings import Settings
-from newsvoices.store.database import Instant, upsert
+from newsvoices.store.database import upsert
+from newsvoices.store.tables import Instant
 from newsvoices.store.tables.crawl import feeds, hosts, robots, urls
 
 VISIT_SECONDS = 10
