@@ -36,7 +36,7 @@ WEEK = 10_000
 MONDAY = dt.date(2025, 12, 22)
 OUTLETS = [f"Invented {number}" for number in range(100)]
 SECTIONS = ["politics", "world", "local", "business", "health", "science", "culture", "sport", "opinion"]
-BATCH = 32
+BATCH, WRITES = 32, 30
 ARRIVALS_PER_SECOND = 32
 
 
@@ -67,8 +67,8 @@ def invent(key):
     return tagged(key, people(5), body=body, **fields, **common)
 
 
-def arrivals():
-    return chunks((invent(f"{time.time_ns()} {number}") for number in itertools.count()), BATCH)
+def arrivals(size=BATCH):
+    return chunks((invent(f"{time.time_ns()} {number}") for number in itertools.count()), size)
 
 
 def copy_weeks(engine, weeks):
@@ -103,10 +103,13 @@ def copy_weeks(engine, weeks):
         connection.exec_driver_sql("ANALYZE")
 
 
-def write_cost(engine):
+def print_write_costs(engine):
     """Per article, story grouping included."""
-    aggregator, batches = Aggregator(engine, Settings()), list(itertools.islice(arrivals(), 10))
-    return [[spent / BATCH for spent in timed(partial(aggregator.write, batch))] for batch in batches]
+    aggregator, among = Aggregator(engine, Settings()), stored(engine)
+    for size in (BATCH, 1):
+        batches = list(itertools.islice(arrivals(size), WRITES))
+        costs = [[spent / size for spent in timed(partial(aggregator.write, batch))] for batch in batches]
+        print_row(f"Storing an article among {among:,}, {size} at a time", costs)
 
 
 def ingest(db, stop, written):
@@ -188,13 +191,12 @@ def run(db, size, repeats):
         with engine.begin() as connection:
             groups = [{"name": name, "group": ("even", "odd")[place % 2]} for place, name in enumerate(OUTLETS)]
             connection.execute(outlets.insert(), groups)
-        for batch in chunks(map(invent, map(str, range(min(size, WEEK) - 10 * BATCH)))):
+        for batch in chunks(map(invent, map(str, range(min(size, WEEK) - WRITES * (BATCH + 1))))):
             Aggregator(engine, Settings()).write(batch)
-        costs = write_cost(engine)
-        print_row(f"Storing one article among {stored(engine):,}", costs)
+        print_write_costs(engine)
         if size >= 2 * WEEK:
             copy_weeks(engine, size // WEEK)
-    print_row(f"Storing one article among {stored(engine):,}", write_cost(engine))
+    print_write_costs(engine)
     print_row("First query of a process", [timed(partial(choices, engine))])
     context = multiprocessing.get_context("spawn")
     stop, written = context.Event(), context.Value("i")

@@ -7,3 +7,7 @@ class UsageError(Exception):
 
 class InputError(UsageError, ValueError):
     """One page, text or row cannot be used. It costs that item alone."""
+
+
+class NotFound(UsageError):
+    """No article, person, correction or audit has that name or number."""

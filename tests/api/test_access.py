@@ -78,6 +78,12 @@ def test_the_link_signs_in_without_putting_the_token_in_the_cookie(shared):
     assert shared.visitor.get("/articles").status_code == 401
 
 
+def test_the_form_takes_the_whole_link_for_the_token(shared):
+    for token, status in (("wrong", 401), (TOKEN, 303)):
+        link = f"{shared.url}/signin?token={token}"
+        assert shared.visitor.post("/signin", data={"token": link}).status_code == status
+
+
 def test_signing_in_leads_back_to_the_page_that_was_asked_for(shared):
     form = page(shared.visitor.get("/articles?section=sport")).forms[0]
     response = shared.visitor.post("/signin", data={**form.fields, "token": TOKEN})

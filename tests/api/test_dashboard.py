@@ -68,6 +68,28 @@ def test_the_trend_does_not_bridge_weeks_without_articles(shared):
     assert line["x"] == ["2025-03-03", "2025-03-10", None, "2025-05-05", None]
 
 
+def test_the_trends_dates_keep_apart_when_its_points_do_not(shared):
+    ticks = figure(shared.editor.get("/?period=day"))["layout"]["xaxis"]["tickvals"]
+    assert ticks == ["2025-05-05", "2025-03-16", "2025-03-03"]
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("since=2025-03-10", "All outlets · 10 Mar – 5 May 2025"),
+        ("until=2025-03-16", "12.5 points lower"),
+        ("since=2025-03&until=2025-03&section=sport&base_section=sport", "Both sides are the same"),
+    ],
+)
+def test_a_comparison_keeps_the_days_that_were_given(shared, query, shown):
+    assert shown in words(shared.editor.get(f"/compare?{query}"))
+
+
+@pytest.mark.parametrize("path", ["/?outlet=Harbour+Post&outlet=", "/articles?outlet=", "/compare?base_outlet="])
+def test_a_mistyped_outlet_in_an_address_gives_no_figure(shared, path):
+    assert "did you mean 'Lone Gazette'" in words(shared.editor.get(f"{path}Lone+Gazete"))
+
+
 def test_publishers_text_stays_text(shared):
     article = page(shared.editor.get(f"/articles/{LONE}"))
     assert article.xpath("string(//h1)") == SCRIPT
@@ -85,6 +107,7 @@ def test_the_forms_merge_undo_and_erase(site):
     assert "Peter Voss is the same person as Jon Arana at Harbour Post" in submit("/corrections", **merge)
     assert "Undone" in submit("/corrections/1/undo")
     assert "nobody is named 'No One'" in submit("/corrections", name="No One", verdict="not_person")
+    assert "check its spelling" in submit("/people/erase", name="Grace Hold")
     assert "touched 1 article" in submit("/people/erase", name="Grace Holt")
     assert "touched 1 article" in submit(f"/articles/{LONE}/erase")
 
@@ -98,7 +121,14 @@ def test_an_audit_leads_through_its_articles_to_a_corrected_share(site):
     assert "Men 2 4 2 50% 100%" in text
 
 
-@pytest.mark.parametrize("fields", [{"text": "a" * (MAX_DRAFT_CHARACTERS + 1)}, {"text": "Hei maailma", "lang": "fi"}])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"text": "a" * (MAX_DRAFT_CHARACTERS + 1)},
+        {"text": "Hei maailma", "lang": "fi"},
+        {"text": "https://a.example/b"},
+    ],
+)
 def test_a_refused_draft_keeps_its_text(shared, fields):
     response = shared.editor.post("/draft", data=fields)
     assert (response.status_code, page(response).xpath("string(//textarea)")) == (422, fields["text"])

@@ -5,9 +5,8 @@ import sqlalchemy as sa
 
 from newsvoices.aggregator.edits import correct, history, undo
 from newsvoices.aggregator.erasure import erase_article, erase_person
-from newsvoices.errors import UsageError
+from newsvoices.errors import NotFound, UsageError
 from newsvoices.indicators import audits, evidence
-from newsvoices.indicators.answers import NotFound
 from newsvoices.indicators.counting import words
 from newsvoices.indicators.queries import Correction, Selection, TrueSource
 from newsvoices.indicators.report import choices
@@ -114,9 +113,10 @@ def test_name_that_is_no_person_leaves_every_count_and_others_keep_their_quotes(
 
 def test_mistyped_correction_is_refused_and_not_stored(engine, write, edit):
     write(tagged(1, "F"))
-    for name, scope in (("Anna Ruiz", {}), ("Ana Ruiz", {"article_id": "7"})):
-        with pytest.raises(NotFound, match="nobody is named"):
-            edit("gender", name, gender="M", **scope)
+    with pytest.raises(NotFound, match="nobody is named"):
+        edit("gender", "Anna Ruiz", gender="M")
+    with pytest.raises(NotFound, match="no article has the id"):
+        edit("gender", "Ana Ruiz", gender="M", article_id="7")
     with pytest.raises(UsageError, match="no outlet 'Harbor'"):
         edit("gender", "Ana Ruiz", gender="M", outlet="Harbor")
     for missing in (1, 10**30):

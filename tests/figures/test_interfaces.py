@@ -8,6 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from newsvoices.cli import app
+from newsvoices.crawler.lists import Source
+from newsvoices.crawler.sources import add_feeds
 from newsvoices.errors import UsageError
 from newsvoices.library import Store, extract, tag
 from tests.support.articles import filler, tagged, uncounted
@@ -86,6 +88,8 @@ def test_options_may_be_typed_as_people_write_them(run, typed):
         (("compare", "A", "Z"), "no outlet 'Z'"),
         (("compare", "A", "B", "--outlet", "A"), "both choose the outlet"),
         (("compare", "2025-01", "2025-02", "--by", "week"), "different days"),
+        (("quotes", "--article", "abc", "--top"), "leave out --top"),
+        (("export", "method", "-o", "method.docx"), "plain text"),
         (("correct", "gender", "Jon Arana", ""), "gender is empty"),
         (("export", "figures", "-o", "figures.xlsx"), "only CSV and JSON Lines"),
     ],
@@ -134,7 +138,13 @@ def test_researcher_audits_and_exports_the_method(run, tmp_path):
     assert "said Ana Ruiz" in run("audit", "text", 1, 5)
     assert "Corrected: 50.0%" in run("audit", "result", 1)
     method = run("export", "method", "--outlet", "A", "--audit", 1)
-    for fact in ("12 articles", "tagger 1", "outlet (A)", "paywalled: 1", "5 articles drawn at random from 12"):
+    for fact in (
+        "12 articles",
+        "tagger 1",
+        "outlet (A)",
+        "paywalled: 1",
+        "5 articles drawn at random from 12, selected",
+    ):
         assert fact in method
 
 
@@ -200,3 +210,10 @@ def test_method_and_exported_figures_name_every_version_of_a_model(run, write):
     write(tagged("new", "F", model="2"))
     assert "2 versions of the tagger model (24 by 1, 1 by 2)" in run("export", "method")
     assert table(run("export", "figures"))[0]["models"] == "tagger: 1 and 2"
+
+
+def test_group_that_is_given_as_an_outlet_is_named_as_such(engine, run):
+    add_feeds(engine, [Source("https://a.example/rss", outlet="A", group="Tabloids")])
+    with pytest.raises(UsageError, match="group=tabloids"):
+        run("compare", "tabloids", "B")
+    assert "-50.0 points" in run("compare", "group=tabloids", "B")

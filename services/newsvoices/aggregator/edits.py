@@ -5,9 +5,9 @@ import datetime as dt
 import sqlalchemy as sa
 
 from newsvoices.aggregator.rows import recount
-from newsvoices.errors import UsageError
-from newsvoices.indicators.answers import CorrectionRecord, NotFound
-from newsvoices.indicators.corrections import RECORDS, Corrections, record
+from newsvoices.errors import NotFound, UsageError
+from newsvoices.indicators.answers import CorrectionRecord
+from newsvoices.indicators.corrections import RECORDS, Corrections
 from newsvoices.indicators.counting import key, words
 from newsvoices.indicators.queries import Correction
 from newsvoices.indicators.spelling import stored_spelling
@@ -20,9 +20,9 @@ def correct(engine: sa.Engine, correction: Correction) -> CorrectionRecord:
     """Adds a correction, which also holds for articles that arrive or are reprocessed later."""
     with writing(engine) as connection:
         if correction.article_id:
-            number = number_of(connection, correction.article_id)
-            article_id = connection.scalar(sa.select(articles.c.article_id).where(articles.c.number == number))
-            correction = correction.model_copy(update={"article_id": article_id or correction.article_id})
+            this = articles.c.number == number_of(connection, correction.article_id)
+            article_id = connection.scalar(sa.select(articles.c.article_id).where(this))
+            correction = correction.model_copy(update={"article_id": article_id})
         if correction.outlet:
             outlet = stored_spelling(connection, "outlet", correction.outlet)
             correction = correction.model_copy(update={"outlet": outlet})
@@ -47,14 +47,15 @@ def undo(engine: sa.Engine, correction_id: int) -> CorrectionRecord:
 def history(engine: sa.Engine) -> list[CorrectionRecord]:
     """Every correction, newest first."""
     with engine.connect() as connection:
-        return [record(row) for row in connection.execute(RECORDS.order_by(corrections.c.id.desc()))]
+        rows = connection.execute(RECORDS.order_by(corrections.c.id.desc()))
+        return [CorrectionRecord(**row) for row in rows.mappings()]
 
 
 def _find(connection: sa.Connection, correction_id: int) -> CorrectionRecord:
     if 0 < correction_id < 2**31 and (
         row := connection.execute(RECORDS.where(corrections.c.id == correction_id)).first()
     ):
-        return record(row)
+        return CorrectionRecord(**row._mapping)
     raise NotFound(f"there is no correction {correction_id}; see `newsvoices correct history`")
 
 
@@ -62,7 +63,7 @@ def _check(connection: sa.Connection, correction: Correction) -> None:
     name, into = correction.name, correction.into
     if not _articles_with(connection, {key(name)}, correction):
         scope = correction.article_id or correction.outlet or "the store"
-        raise NotFound(f"nobody is named {name!r} in {scope}; spell the name as `newsvoices quotes` does")
+        raise NotFound(f"nobody is named {name!r} in {scope}; spell the whole name as an article's quotes show it")
     if into is None:
         return
     if not words(into) or connection.scalar(erased_people.select().where(erased_people.c.person == key(into))):

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from newsvoices.aggregator import rows
 from newsvoices.aggregator.redaction import Redactor
 from newsvoices.errors import UsageError
-from newsvoices.indicators.answers import Erased, NotFound
+from newsvoices.indicators.answers import Erased
 from newsvoices.indicators.corrections import Corrections
 from newsvoices.indicators.counting import key, words
 from newsvoices.people.lexicon import fold
@@ -34,8 +34,6 @@ def erase_article(engine: sa.Engine, article: str) -> Erased:
     """By its id or URL, with its twins, raw pages, dead letters, corrections and audit labels."""
     with writing(engine) as connection:
         number = number_of(connection, article)
-        if number is None:
-            raise NotFound(f"no article has the id or URL {article!r}; see `newsvoices export articles`")
         alias = sa.select(articles.c.alias).where(articles.c.number == number).scalar_subquery()
         found = connection.execute(
             articles.select().where((articles.c.number == number) | (articles.c.alias == alias))

@@ -17,6 +17,7 @@ from newsvoices.api.context import Context
 from newsvoices.api.dashboard import audits as audit_pages
 from newsvoices.api.dashboard import changes, corrections, evidence, overview, signin
 from newsvoices.api.drafts import DraftChecker
+from newsvoices.api.params import require_known_filters
 from newsvoices.api.problems import PROBLEMS, handle_problems
 from newsvoices.api.rest import audits, edits, figures, records
 from newsvoices.settings import Settings
@@ -58,7 +59,7 @@ def _assemble() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         max_body_size=MAX_BODY_BYTES,
     )
-    aggregates, guarded = [Depends(require_audience)], [Depends(require_token)]
+    aggregates, guarded = ([Depends(who), Depends(require_known_filters)] for who in (require_audience, require_token))
     api = APIRouter(prefix="/api/v1", responses=PROBLEMS)
     api.include_router(figures.router, dependencies=aggregates)
     for module in (records, edits, audits):

@@ -1,6 +1,7 @@
 """The draft check: the sources of a text that is not yet published. Nothing is stored or logged."""
 
 import datetime as dt
+import re
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import sqlalchemy as sa
 from pydantic import BeforeValidator, Field
 
+from newsvoices.errors import UsageError
 from newsvoices.indicators.corrections import Corrections
 from newsvoices.indicators.queries import Request
 from newsvoices.schemas.articles import Article, Capture, Voices
@@ -51,6 +53,8 @@ class DraftChecker:
         """Raises `InputError` for a language that the tagger does not read."""
         from newsvoices.tagger.language import text_language
 
+        if re.fullmatch(r"(https?://\S+)?", draft.text.strip()):
+            raise UsageError("there is no text; paste the draft's words, since a link is not opened")
         with self._lock:
             lang = text_language(draft.text, draft.lang)
             voices = self._tagger.voices(draft.text, lang)

@@ -3,9 +3,11 @@
 import datetime as dt
 from typing import Annotated, Any, Literal, TypeVar
 
+import fastapi
 from fastapi import Path
 from pydantic import BaseModel, Field
 
+from newsvoices.api.context import Store
 from newsvoices.errors import UsageError
 from newsvoices.indicators.audits import LARGEST_SAMPLE
 from newsvoices.indicators.queries import (
@@ -24,6 +26,7 @@ from newsvoices.indicators.queries import (
     Text,
     parse,
 )
+from newsvoices.indicators.spelling import CHECKED, check_filters
 
 Number = Annotated[int, Path(ge=1, lt=2**31)]
 ArticleId = Annotated[str, Path(pattern=r"^[0-9a-f]{1,64}$")]
@@ -35,6 +38,13 @@ Narrower = TypeVar("Narrower", bound=BaseModel)
 def narrow(kind: type[Narrower], params: BaseModel, **changes: Any) -> Narrower:
     """The fields of `params` that `kind` has too, with some changed."""
     return kind(**{name: value for name, value in params if name in kind.model_fields} | changes)
+
+
+def require_known_filters(request: fastapi.Request, engine: Store) -> None:
+    """Refuses an address that names an outlet, group or section that the store does not know."""
+    for prefix in ("", "base_"):
+        if given := {name: values for name in CHECKED if (values := request.query_params.getlist(prefix + name))}:
+            check_filters(engine, parse(Selection, **given))
 
 
 class ReportParams(Query):

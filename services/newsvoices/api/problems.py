@@ -12,8 +12,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from newsvoices.api.dashboard.render import render
-from newsvoices.errors import UsageError
-from newsvoices.indicators.answers import NotFound
+from newsvoices.errors import NotFound, UsageError
 from newsvoices.indicators.queries import TokenNeeded, cause_of
 
 log = structlog.get_logger(__name__)

@@ -39,9 +39,10 @@ def draw(
 def list_(db: Db = None) -> None:
     """List the audits, newest first."""
     from newsvoices.indicators import audits
+    from newsvoices.indicators.method import filters_in_words
 
     rows = [
-        (one.id, one.drawn_at.date(), one.selection.model_dump_json(exclude_defaults=True), one.size, one.labelled)
+        (one.id, one.drawn_at.date(), filters_in_words(one.selection) or "all articles", one.size, one.labelled)
         for one in audits.audits(store(db))
     ]
     print_table(("id", "drawn", "selection", "articles", "labelled"), rows, texts=3)

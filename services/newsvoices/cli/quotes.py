@@ -12,6 +12,7 @@ from newsvoices.cli.tables import FOR_EXCEL, Format, Output, percent, print_json
 from newsvoices.errors import UsageError
 
 if TYPE_CHECKING:
+    from newsvoices.indicators.answers import ArticleEvidence, MostQuoted
     from newsvoices.indicators.exports import Table
 
 app = typer.Typer()
@@ -31,27 +32,34 @@ def quotes(
     from newsvoices.indicators import evidence
     from newsvoices.indicators.queries import Paging, Query, parse
 
+    if article and (top or any(filters.values())):
+        raise UsageError("--article shows one article; leave out --top and the filters")
     query = parse(Query, **filters)
     engine = store(db, query)
     if top:
-        most = evidence.most_quoted(engine, query, limit)
-        if format_ == "json":
-            return print_json(most)
-        if not most.people:
-            return print("No article in this selection quotes a named person.")
-        rows = [
-            (one.name, one.gender or "unknown", one.articles, one.quotes, percent(one.share)) for one in most.people
-        ]
-        print_table(("name", "gender", "articles", "quotes", "of all sources"), rows, texts=2)
-        return print(f"\nThese {len(rows)} hold {percent(most.share)} of {most.sources:,} sources.")
-    ids = (
-        [article]
-        if article
-        else [row.article_id for row in evidence.articles(engine, query, Paging(limit=limit)).items]
-    )
-    found = [evidence.article(engine, one) for one in ids]
+        (print_json if format_ == "json" else _print_people)(evidence.most_quoted(engine, query, limit))
+        return
+    if article:
+        found = [evidence.article(engine, article)]
+    else:
+        newest = evidence.articles(engine, query, Paging(limit=limit)).items
+        found = [evidence.article(engine, row.article_id) for row in newest]
     if format_ == "json":
-        return print_json([one.model_dump(exclude={"text"}) for one in found])
+        print_json([one.model_dump(exclude={"text"}) for one in found])
+    else:
+        _print_quotes(found)
+
+
+def _print_people(most: "MostQuoted") -> None:
+    if not most.people:
+        print("No article in this selection quotes a named person.")
+        return
+    rows = [(one.name, one.gender or "unknown", one.articles, one.quotes, percent(one.share)) for one in most.people]
+    print_table(("name", "gender", "articles", "quotes", "of all sources"), rows, texts=2)
+    print(f"\nThese {len(rows)} hold {percent(most.share)} of {most.sources:,} sources.")
+
+
+def _print_quotes(found: "list[ArticleEvidence]") -> None:
     if not found:
         print("No counted article is in this selection.")
     for one in found:
@@ -61,7 +69,6 @@ def quotes(
             who = f"{quote.gender or 'unknown'}, {quote.evidence}" if quote.evidence else "not counted"
             say(f"  {quote.speaker or 'unnamed'} ({who}): {quote.text}")
         print()
-    return None
 
 
 @app.command()
@@ -91,6 +98,8 @@ def export(
 
     if audit is not None and what != "method":
         raise UsageError("--audit goes with `export method`")
+    if what == "method" and output and output.suffix.lower() in (".doc", ".docx", ".odt", ".pdf", ".xlsx"):
+        raise UsageError(f"{output}: the method is written as plain text; end the name in .txt")
     if by and what in ("articles", "quotes"):
         raise UsageError(f"--by groups figures, not {what}")
     if output and output.is_file() and not overwrite:

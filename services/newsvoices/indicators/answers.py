@@ -5,17 +5,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from newsvoices.errors import UsageError
 from newsvoices.indicators.queries import Correction, Query, Rule, Selection, TrueSource
 from newsvoices.schemas.articles import Author, Person
 from newsvoices.schemas.base import Gender
 
 Versions = dict[str, dict[str, int]]
 """Articles, by model and version."""
-
-
-class NotFound(UsageError):
-    """No article, person, correction or audit has that name or number."""
 
 
 class Answer(BaseModel):

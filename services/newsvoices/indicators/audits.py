@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 import sqlalchemy as sa
 
-from newsvoices.errors import UsageError
+from newsvoices.errors import NotFound, UsageError
 from newsvoices.indicators import intervals
-from newsvoices.indicators.answers import Accuracy, Audit, AuditItem, AuditResult, NotFound
+from newsvoices.indicators.answers import Accuracy, Audit, AuditItem, AuditResult
 from newsvoices.indicators.corrections import Corrections
 from newsvoices.indicators.counting import key, words
 from newsvoices.indicators.queries import Selection, TrueSource

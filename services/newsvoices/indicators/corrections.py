@@ -6,18 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from newsvoices.indicators.answers import CorrectionRecord
 from newsvoices.indicators.counting import key
 from newsvoices.schemas.articles import Author, Person, Quote, Voices
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.store.tables.results import corrections, undone_corrections
 
 RECORDS = sa.select(corrections, undone_corrections.c.undone_at).outerjoin(undone_corrections)
-
-
-def record(row: sa.Row[Any]) -> CorrectionRecord:
-    """From a row of `RECORDS`."""
-    return CorrectionRecord(**row._mapping)
 
 
 class Corrections:

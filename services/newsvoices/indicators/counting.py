@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from newsvoices.indicators.queries import Byline
 from newsvoices.people.lexicon import fold
 from newsvoices.schemas.articles import Author, Voices
-from newsvoices.schemas.base import Gender
+from newsvoices.schemas.base import Byline, Gender
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.store.results import digest
 from newsvoices.store.tables.results import COUNTS, GENDER_COUNTS

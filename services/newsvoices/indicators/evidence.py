@@ -6,12 +6,12 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from newsvoices.errors import NotFound
 from newsvoices.indicators.answers import (
     ArticleEvidence,
     ArticlePage,
     ArticleRow,
     MostQuoted,
-    NotFound,
     QuotedPerson,
     QuoteRow,
 )
@@ -48,9 +48,7 @@ def article(engine: sa.Engine, article_id: str, rule: Rule = "sources") -> Artic
     with engine.connect() as connection:
         number = number_of(connection, article_id)
         with summaries.current(connection) as summary:
-            counts = _counts(
-                Selected(connection, summary, Selection(), rule), np.array([number] if number else [], np.intp)
-            )
+            counts = _counts(Selected(connection, summary, Selection(), rule), np.array([number], np.intp))
         for row, event in _article_rows(connection, counts):
             voices = event.voices or Voices()
             return ArticleEvidence(
@@ -60,7 +58,7 @@ def article(engine: sa.Engine, article_id: str, rule: Rule = "sources") -> Artic
                 sources=list(voices.sources),
                 people=list(voices.people),
             )
-    raise NotFound(f"no counted article has the id or URL {article_id!r}")
+    raise NotFound(f"the page {article_id!r} was not counted, or has been erased")
 
 
 def stream(engine: sa.Engine, selection: Selection, rule: Rule) -> Iterator[tuple[ArticleRow, TaggedArticle]]:

@@ -2,7 +2,7 @@
 
 from newsvoices import __version__
 from newsvoices.indicators.answers import Accuracy, AuditResult, Report, Versions
-from newsvoices.indicators.queries import RULES
+from newsvoices.indicators.queries import RULES, Selection
 
 _FILTERS = {
     "outlet": "outlet",
@@ -20,8 +20,9 @@ _FILTERS = {
 
 def method_paragraph(report: Report, audit: AuditResult | None = None) -> str:
     """What was counted, how, how surely, and what was left out."""
-    sentences = [_corpus(report), mixture(report.mixed_models), _filters(report), *_counting(report)]
-    return " ".join(filter(None, [*sentences, *_omissions(report), _audit(audit)]))
+    filters = filters_in_words(report.query)
+    corpus = [_corpus(report), filters and f"Articles were selected by {filters}.", mixture(report.mixed_models)]
+    return " ".join(filter(None, [*corpus, *_counting(report), *_omissions(report), _audit(audit)]))
 
 
 def mixture(mixed_models: Versions) -> str:
@@ -44,10 +45,11 @@ def _corpus(report: Report) -> str:
     )
 
 
-def _filters(report: Report) -> str:
-    given = {label: value for name, label in _FILTERS.items() if (value := getattr(report.query, name))}
+def filters_in_words(selection: Selection) -> str:
+    """Empty if there are none."""
+    given = {label: value for name, label in _FILTERS.items() if (value := getattr(selection, name))}
     parts = [f"{label} ({', '.join(value) if isinstance(value, tuple) else value})" for label, value in given.items()]
-    return f"Articles were selected by {', '.join(parts)}." if parts else ""
+    return ", ".join(parts)
 
 
 def _counting(report: Report) -> list[str]:
@@ -94,8 +96,10 @@ def _omissions(report: Report) -> list[str]:
 def _audit(audit: AuditResult | None) -> str:
     if audit is None or audit.corrected_share is None:
         return ""
+    filters = filters_in_words(audit.audit.selection)
     return (
-        f"We labelled the sources of {audit.audit.labelled:,} articles drawn at random from {audit.articles:,}."
+        f"We labelled the sources of {audit.audit.labelled:,} articles drawn at random from {audit.articles:,}"
+        f"{filters and f', selected by {filters}'}."
         f" Precision and recall were {_accuracy(audit.women)} for women and {_accuracy(audit.men)} for men."
         f" Corrected for these errors, women were {audit.corrected_share:.1%} of the sources in that selection"
         f" (95% interval {audit.ci_low:.1%} to {audit.ci_high:.1%})."

@@ -9,13 +9,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from newsvoices.errors import UsageError
 from newsvoices.indicators.periods import read_days
-from newsvoices.schemas.base import Gender
+from newsvoices.schemas.base import Byline, Gender
 from newsvoices.spreadsheets import language_code
 
 Rule = Literal["sources", "quotes", "words", "mentions", "authors", "fq", "no_women"]
 Dimension = Literal["outlet", "group", "language", "lang", "section", "byline", "day", "week", "month", "year"]
 Period = Literal["day", "week", "month", "year"]
-Byline = Literal["women", "men", "mixed", "other", "unknown", "none"]
 
 RULES: dict[Rule, str] = {
     "sources": "Each quoted individual counts once per article.",
@@ -184,8 +183,10 @@ class Correction(Request):
     def _check(self) -> Self:
         if self.article_id and self.outlet:
             raise ValueError("give an article or an outlet, not both")
-        if (self.action == "merge") != (self.into is not None):
-            raise ValueError("a merge, and only a merge, takes the name to keep (into)")
+        if self.action == "merge" and not self.into:
+            raise ValueError("a merge needs the name to keep (into)")
+        if self.into and self.action != "merge":
+            raise ValueError("only a merge takes a name to keep (into)")
         if self.gender and self.action != "gender":
             raise ValueError("only the action `gender` takes a gender")
         return self

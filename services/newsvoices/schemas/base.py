@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict
 Gender = Literal["F", "M", "X"]
 """X is stated as neither. An unknown gender is `None`."""
 
+Byline = Literal["women", "men", "mixed", "other", "unknown", "none"]
+"""The gender of an article's authors, taken together."""
+
 Span = tuple[int, int]
 """Python string indices, end exclusive."""
 

@@ -13,12 +13,12 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from newsvoices.errors import UsageError
 from newsvoices.store import formats
-from newsvoices.store.tables import Instant as Instant
 
 LONGEST_PAUSE = "2min"
 """How long PostgreSQL lets a frozen or unreachable writer hold up the others."""
 
 _WRITERS_LOCK = 0x6E65777376  # Any number would do, as long as every writer uses the same.
+_READ_ONLY = "25006"
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 _opened = weakref.WeakSet[sa.Engine]()
 
@@ -67,9 +67,16 @@ def _postgresql(url: str) -> sa.Engine:
     }
     query = {**timeouts, **parsed.query, "client_encoding": "utf8"}
     # A stricter level, which a server may have as its default, would hide what the last holder of a lock wrote.
-    return sa.create_engine(
+    engine = sa.create_engine(
         parsed.set(drivername="postgresql+psycopg", query=query), isolation_level="READ COMMITTED", pool_pre_ping=True
     )
+    sa.event.listen(engine, "handle_error", _drop_if_read_only)
+    return engine
+
+
+def _drop_if_read_only(context: sa.engine.ExceptionContext) -> None:
+    """After a failover the pool's connections lead to a standby, and only new ones find the primary."""
+    context.is_disconnect |= getattr(context.original_exception, "sqlstate", None) == _READ_ONLY
 
 
 def _check_encoding(connection: sa.Connection) -> None:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from newsvoices import urls
+from newsvoices.errors import NotFound
 from newsvoices.printable import printable
 from newsvoices.schemas.events import TaggedArticle
 from newsvoices.store.tables.results import articles, documents
@@ -57,9 +58,11 @@ def load(connection: sa.Connection, numbers: Iterable[int]) -> Iterator[Stored]:
         yield from (Stored(found[number], unpack(found[number].event)) for number in chunk if number in found)
 
 
-def number_of(connection: sa.Connection, article: str) -> int | None:
+def number_of(connection: sa.Connection, article: str) -> int:
     """The number of the page with that id, or at that URL."""
     url = urls.absolute(article)
     article_id = urls.article_id(url) if url else printable(article)
     number: int | None = connection.scalar(sa.select(articles.c.number).where(articles.c.article_id == article_id))
+    if number is None:
+        raise NotFound(f"no article has the id or URL {article!r}; see `newsvoices export articles`")
     return number

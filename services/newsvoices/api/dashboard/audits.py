@@ -8,8 +8,8 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from newsvoices.api.context import Store
 from newsvoices.api.dashboard.render import redirect, render
 from newsvoices.api.params import Number, narrow
+from newsvoices.errors import NotFound
 from newsvoices.indicators import audit_sheet, audits
-from newsvoices.indicators.answers import NotFound
 from newsvoices.indicators.method import method_paragraph
 from newsvoices.indicators.queries import Counted, Query, Selection, TrueSource, parse
 from newsvoices.indicators.report import choices, report
@@ -21,7 +21,8 @@ Verdict = Literal["F", "M", "X", "unknown", "not_source"]
 
 @router.get("")
 def audits_page(request: Request, engine: Store, filters: Annotated[Counted, fastapi.Query()]) -> Response:
-    return render(request, "audits.html", filters=filters, choices=choices(engine), audits=audits.audits(engine))
+    drawn, largest = audits.audits(engine), audits.LARGEST_SAMPLE
+    return render(request, "audits.html", filters=filters, choices=choices(engine), audits=drawn, largest=largest)
 
 
 @router.post("")

@@ -35,7 +35,7 @@ def changes(
 ) -> Response:
     offered = choices(engine)
     if filters.baseline() == narrow(Selection, filters) and offered.last_day:
-        filters = filters.model_copy(update=_last_whole_week(offered.last_day))
+        filters = filters.model_copy(update=_period(filters, offered.last_day))
     sides = filters.baseline(), narrow(Selection, filters)
 
     def parts_by(dimension: Dimension, comparison: Comparison) -> list[Part]:
@@ -93,7 +93,10 @@ def parts(comparison: Comparison, before: Report, after: Report) -> list[Part]:
     return sorted(found, key=lambda part: -abs(part.effect))
 
 
-def _last_whole_week(last_day: dt.date) -> dict[str, dt.date]:
+def _period(given: Selection, last_day: dt.date) -> dict[str, dt.date]:
+    """The given days, with an end if they lack one; or else the week up to the given end, or the last whole week."""
+    if given.since:
+        return {"until": given.until or max(given.since, last_day)}
     day = max(min(last_day, dt.datetime.now(dt.UTC).date() - dt.timedelta(1)), dt.date(1, 2, 1))
-    sunday = day - dt.timedelta((day.weekday() - calendar.SUNDAY) % 7)
-    return {"since": sunday - dt.timedelta(6), "until": sunday}
+    until = given.until or day - dt.timedelta((day.weekday() - calendar.SUNDAY) % 7)
+    return {"since": dt.date.fromordinal(max(until.toordinal() - 6, 1)), "until": until}

@@ -17,7 +17,8 @@ def signin_page(request: Request, token: str | None = None, back: str = "/") -> 
 
 @router.post("/signin")
 def signin_form(request: Request, token: Annotated[str, Form()] = "", back: Annotated[str, Form()] = "/") -> Response:
-    if not is_token(request, token.strip()):
+    """Takes the token, or the whole link that holds it."""
+    if not any(is_token(request, given.strip()) for given in (token, token.partition("/signin?token=")[2])):
         return render(request, "signin.html", 401, back=back, wrong=True)
     response = redirect(back)
     start_session(request, response)

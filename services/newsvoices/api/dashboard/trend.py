@@ -2,8 +2,7 @@
 
 import datetime as dt
 import html
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from newsvoices.api.dashboard import wording
@@ -28,8 +27,8 @@ def trend_figure(series: Mapping[str, Sequence[Row]], period: str, address: Call
         runs = _unbroken_runs(rows)
         bands += [_band(run, style[0], name) for run in runs]
         lines.append(_line([row for run in runs for row in (*run, None)], style, name, address))
-    starts = sorted({str(row.start) for rows in series.values() for row in rows if row.start})
-    ticks = {"tickvals": starts[:: -max(1, math.ceil(len(starts) / 5))], "tickformat": _TICK_FORMATS[period]}
+    starts = {row.start for rows in series.values() for row in rows if row.start}
+    ticks = {"tickvals": list(map(str, _spaced(starts))), "tickformat": _TICK_FORMATS[period]}
     parity = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0.5, "y1": 0.5, "layer": "below"}
     layout = {
         "margin": {"l": 40, "r": 16, "t": 8, "b": 44, "pad": 6},
@@ -44,6 +43,16 @@ def trend_figure(series: Mapping[str, Sequence[Row]], period: str, address: Call
         "template": {"layout": {"yaxis": {"zerolinecolor": _GRID}}},
     }
     return {"data": bands + lines, "layout": layout}
+
+
+def _spaced(days: Collection[dt.date]) -> list[dt.date]:
+    """At most five, from the last one back, and far enough apart to be read however unevenly the days lie."""
+    chosen: list[dt.date] = []
+    first = min(days, default=dt.date.min)
+    for day in sorted(days, reverse=True):
+        if not chosen or 5 * (chosen[-1] - day).days > (chosen[0] - first).days:
+            chosen.append(day)
+    return chosen
 
 
 def _unbroken_runs(rows: Sequence[Row]) -> list[list[Row]]:

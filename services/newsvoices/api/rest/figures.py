@@ -13,7 +13,6 @@ from newsvoices.errors import UsageError
 from newsvoices.indicators import exports, report
 from newsvoices.indicators.answers import Choices, Comparison, Report
 from newsvoices.indicators.queries import Query, Selection
-from newsvoices.indicators.spelling import check_filters
 
 router = APIRouter(tags=["Figures"])
 
@@ -23,7 +22,6 @@ def indicators(
     request: Request, engine: Store, trusted: Trusted, params: Annotated[ReportParams, fastapi.Query()]
 ) -> Report | Response:
     """The figures of `newsvoices report`. Without the token, rows that give away a few articles are withheld."""
-    check_filters(engine, params)
     answer = report.report(engine, narrow(Query, params), trusted=trusted)
     return (
         answer if params.format == "json" else download(request, exports.figures(answer), "indicators", params.format)
@@ -40,7 +38,6 @@ def comparison(engine: Store, trusted: Trusted, params: Annotated[Baseline, fast
     sides = params.baseline(), narrow(Selection, params)
     if sides[0] == sides[1]:
         raise UsageError("there is nothing to compare with; give since and until, or a base_ filter that differs")
-    check_filters(engine, *sides)
     return report.compare(engine, *sides, params.rule, trusted=trusted)
 
 

@@ -13,7 +13,6 @@ from newsvoices.api.rest.paging import Page, PagingParams, page_of
 from newsvoices.indicators import evidence, exports
 from newsvoices.indicators.answers import ArticleEvidence, ArticlePage, MostQuoted
 from newsvoices.indicators.queries import Counted, Paging, Query, Rule, Selection
-from newsvoices.indicators.spelling import check_filters
 from newsvoices.store.feeds import FeedHealth, feed_health
 
 router = APIRouter(tags=["Evidence"])
@@ -22,7 +21,6 @@ router = APIRouter(tags=["Evidence"])
 @router.get("/articles")
 def list_articles(engine: Store, params: Annotated[ArticlesParams, fastapi.Query()]) -> ArticlePage:
     """The articles behind a figure, newest first."""
-    check_filters(engine, params)
     return evidence.articles(engine, narrow(Query, params), narrow(Paging, params))
 
 
@@ -35,7 +33,6 @@ def read_article(engine: Store, article_id: ArticleId, rule: Rule = "sources") -
 @router.get("/people")
 def most_quoted(engine: Store, params: Annotated[PeopleParams, fastapi.Query()]) -> MostQuoted:
     """The people whom most articles quote, and how much of the total they hold."""
-    check_filters(engine, params)
     return evidence.most_quoted(engine, narrow(Selection, params), params.limit)
 
 
@@ -44,7 +41,6 @@ def export_articles(
     request: Request, engine: Store, format: FileFormat, params: Annotated[Counted, fastapi.Query()]
 ) -> Response:
     """Every article of a selection, with its counts."""
-    check_filters(engine, params)
     return download(request, exports.articles(engine, narrow(Query, params)), "articles", format)
 
 
@@ -53,7 +49,6 @@ def export_quotes(
     request: Request, engine: Store, format: FileFormat, selection: Annotated[Selection, fastapi.Query()]
 ) -> Response:
     """Every quote of a selection, with its speaker."""
-    check_filters(engine, selection)
     return download(request, exports.quotes(engine, selection), "quotes", format)
 
 
