@@ -3,11 +3,11 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from newsvoices.aggregator.writer import Aggregator
-from newsvoices.errors import UsageError
+from newsvoices.errors import InputError, UsageError
 from newsvoices.settings import Settings
 from newsvoices.style.copies import near_copies
 from newsvoices.style.corpus import Sizes, build_corpus
@@ -152,6 +152,32 @@ def test_missing_topics_are_inferred(labelled, origin):
 def test_too_few_authors_name_the_step_that_lost_them():
     with pytest.raises(UsageError, match="author has too little: 24"):
         build(stories(each=1))
+
+
+def test_stories_without_words_or_topics_are_refused():
+    rng = random.Random(0)
+    rows = [row | {"topic": None, "text": " ".join(str(rng.random()) for _ in range(60))} for row in stories()]
+    with pytest.raises(UsageError, match="no words"):
+        build(rows)
+
+
+_ODD = st.recursive(
+    st.none() | st.floats() | st.lists(st.sampled_from([*"Aé王 ,(\0\ud800", "and"])).map("".join),
+    lambda inner: st.lists(inner) | st.fixed_dictionaries({"name": inner, "kind": st.just("person")}),
+    max_leaves=3,
+)
+
+
+@given(st.sampled_from(["author", "id", "text", "topic", "date", "lang"]), _ODD)
+@example("author", "Ada \ud800")
+def test_any_value_in_a_row_gives_a_story_or_a_message(field, value):
+    try:
+        story = Story.from_row({"author": "Ada Quill", "text": "By Ada Quill\nText."} | {field: value})
+    except InputError:
+        return
+    assert story.model_dump_json()
+    if story.has_one_author:
+        assert len(remove_signatures(story.text, story.author)[0]) <= len(story.text)
 
 
 def test_name_key_ignores_spelling():

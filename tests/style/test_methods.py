@@ -15,7 +15,7 @@ from newsvoices.style import function_words, ridge
 from newsvoices.style.calibration import Calibration
 from newsvoices.style.evaluation import evaluate
 from newsvoices.style.method import Trial
-from newsvoices.style.model import StyleModel
+from newsvoices.style.model import MOST_TEXTS, StyleModel
 from newsvoices.style.texts import Text, number_authors, unseen_groups
 from newsvoices.style.transformer import Transformer
 from tests.support.reporters import NAMES, TOPICS, prose, stories
@@ -162,7 +162,14 @@ def test_damaged_model_is_refused(model, tmp_path):
         StyleModel.load(tmp_path)
 
 
+@pytest.mark.parametrize("change", [{"topics": {"Ada Quill": ()}}, {"method": "function-words"}])
+def test_model_whose_card_no_longer_fits_it_is_refused(model, tmp_path, change):
+    StyleModel(model.card.model_copy(update=change), model.scorer).save(tmp_path)
+    with pytest.raises(UsageError, match="train"):
+        StyleModel.load(tmp_path)
+
+
 def test_too_many_texts_are_refused():
-    many = [Text(author=NAMES[number % 2], text="Word.") for number in range(ridge.MOST_TEXTS + 1)]
+    many = [Text(author=NAMES[number % 2], text="Word.") for number in range(MOST_TEXTS + 1)]
     with pytest.raises(UsageError, match="more than the limit"):
         StyleModel.train(many)

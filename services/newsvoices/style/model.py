@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import ValidationError
 
 from newsvoices.errors import UsageError
 from newsvoices.schemas.base import Frozen
@@ -22,6 +21,8 @@ Method = Literal["ngrams", "function-words", "transformer"]
 Fit = Callable[[Sequence[Text], Indices, Sequence[list[Indices]]], tuple[Scorer, list[Trial]]]
 """Takes texts, their authors' numbers and ways to group them. Gives a scorer, and a trial for each grouping."""
 
+MOST_TEXTS = 20_000
+"""Memory grows with the square of the texts."""
 SURE_TOKENS = 100
 BATCH = 256
 _SCORERS = {
@@ -81,6 +82,8 @@ class StyleModel:
     @classmethod
     def train(cls, texts: Sequence[Text], method: Method = "ngrams", fit: Fit | None = None) -> Self:
         """Fits a method, and calibrates it on held-out texts that have no near-duplicate to give them away."""
+        if len(texts) > MOST_TEXTS:
+            raise UsageError(f"{len(texts):,} training texts are more than the limit of {MOST_TEXTS:,}; use fewer")
         authors, labels = number_authors(texts)
         fit = fit or import_module(f"newsvoices.style.{_SCORERS[method][0]}").fit
         scorer, trials = fit(texts, labels, [unseen_groups(texts), same_topic_groups(texts)])
@@ -137,12 +140,14 @@ class StyleModel:
             card = Card.model_validate_json((folder / "style.json").read_bytes())
             if _checksum(folder / "style.npz") != card.checksum:
                 raise UsageError(f"{folder}: style.npz does not match its checksum; copy or train the model again")
+            module, name = _SCORERS[card.method]
             with np.load(folder / "style.npz", allow_pickle=False) as saved:
-                arrays = dict(saved)
-        except (OSError, ValidationError, ValueError):
+                scorer = getattr(import_module(f"newsvoices.style.{module}"), name)(dict(saved))
+            if scorer.score(["a"]).shape[1:] != (len(card.topics), len(card.calibration.weights)):
+                raise UsageError(f"{folder}: style.json does not match style.npz; copy or train the model again")
+        except (OSError, KeyError, ValueError):
             raise UsageError(f"{folder}: not a style model; make one with `newsvoices style train`") from None
-        module, name = _SCORERS[card.method]
-        return cls(card, getattr(import_module(f"newsvoices.style.{module}"), name)(arrays))
+        return cls(card, scorer)
 
 
 def _long_enough(text: str) -> bool:

@@ -11,15 +11,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
-from newsvoices.errors import UsageError
 from newsvoices.style import ngrams
 from newsvoices.style.method import Arrays, Trial
 from newsvoices.style.texts import Indices, Scores, Text
 
 Matrix = NDArray[np.float32]
 
-MOST_TEXTS = 20_000
-"""Memory grows with the square of the texts."""
 PENALTY = 0.1
 _DENSE_SHARE = 0.03
 """An n-gram that this share of texts use is multiplied faster as a dense column."""
@@ -47,8 +44,6 @@ class Ridge:
 
 def fit(texts: Sequence[Text], labels: Indices, groupings: Sequence[list[Indices]]) -> tuple[Ridge, list[Trial]]:
     """Trains on all texts, and holds out each group of each grouping in turn."""
-    if len(texts) > MOST_TEXTS:
-        raise UsageError(f"{len(texts):,} training texts are more than the limit of {MOST_TEXTS:,}; use fewer of each")
     encoded = ngrams.encode([text.text for text in texts])
     arrays: dict[str, NDArray[Any]] = {"common": ngrams.commonest(encoded)}
     held_out = []

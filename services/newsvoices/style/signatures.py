@@ -28,14 +28,14 @@ class _Folding(dict[int, str]):
 _FOLDING = _Folding()
 
 
-def fold(text: str) -> str:
+def _bare_letters(text: str) -> str:
     """Without capitals and accents, and of the same length, so that offsets hold."""
     return text.translate(_FOLDING)
 
 
 def name_key(name: str) -> str:
     """The same for every spelling of a name that differs only in case, accents, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", fold(name))
+    return re.sub(r"[\W_]+", "", _bare_letters(name))
 
 
 def _whole(pattern: str, words: str) -> str:
@@ -49,7 +49,7 @@ def _spellings(key: str) -> str:
 
 @cache
 def _marker(kind: str) -> str:
-    listed = [fold(marker) for table in languages.tables("style").values() for marker in table.get(kind, [])]
+    listed = [_bare_letters(marker) for table in languages.tables("style").values() for marker in table.get(kind, [])]
     return "|".join(_whole(re.escape(marker), marker) for marker in sorted(listed, key=len, reverse=True))
 
 
@@ -57,7 +57,9 @@ def is_correspondent(author: str, role: str, text: str) -> bool:
     """Whether the byline, the role or the text beside the name credits someone who is not a staff reporter."""
     marker, name = _marker("correspondents"), _spellings(name_key(author))
     beside = rf"(?:{marker})\W{{0,3}}{name}|{name}\W{{0,3}}(?:{marker})"
-    return role == "correspondent" or bool(re.search(marker, fold(f"{role} {author}")) or re.search(beside, fold(text)))
+    return role == "correspondent" or bool(
+        re.search(marker, _bare_letters(f"{role} {author}")) or re.search(beside, _bare_letters(text))
+    )
 
 
 def remove_signatures(text: str, author: str) -> tuple[str, str | None]:
@@ -66,11 +68,11 @@ def remove_signatures(text: str, author: str) -> tuple[str, str | None]:
     credit = re.compile(rf"\W*(?:{_marker('credits')})")
 
     def is_credit(part: str) -> bool:
-        return bool(own.search(fold(part)) or credit.match(fold(part)))
+        return bool(own.search(_bare_letters(part)) or credit.match(_bare_letters(part)))
 
     def is_byline(line: str) -> bool:
         if _SENTENCE_END.search(line):
-            return len(line) <= 2 * len(author) + 10 and bool(own.search(fold(line)))
+            return len(line) <= 2 * len(author) + 10 and bool(own.search(_bare_letters(line)))
         return len(line) <= _BYLINE_LENGTH and is_credit(line)
 
     text = _ADDRESS.sub("", _BRACKETED.sub(lambda found: "" if is_credit(found[0]) else found[0], text))
@@ -96,7 +98,7 @@ def _remove_dateline(text: str) -> tuple[str, str | None]:
 
 
 def _cut(text: str, pattern: re.Pattern[str]) -> str:
-    for found in reversed(list(pattern.finditer(fold(text)))):
+    for found in reversed(list(pattern.finditer(_bare_letters(text)))):
         text = text[: found.start()] + text[found.end() :]
     return text
 

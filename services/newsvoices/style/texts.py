@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationError, field_validator
+from pydantic_core import PydanticSerializationError
 
 from newsvoices.errors import InputError, UsageError
 from newsvoices.schemas.base import Frozen
@@ -43,7 +44,11 @@ class Passage(Frozen):
         """Reads a row whose keys may be in any case. A blank value is a missing one."""
         given = {key.strip().lower(): value for key, value in row.items() if value is not None and str(value).strip()}
         try:
-            return cls.model_validate(given)
+            passage = cls.model_validate(given)
+            passage.model_dump_json()
+            return passage
+        except PydanticSerializationError:
+            raise InputError("it holds characters that are not valid Unicode; save the file as UTF-8") from None
         except ValidationError as error:
             fault = error.errors()[0]
             cause = "is missing or empty" if fault["type"] == "missing" else f"cannot be used: {fault['msg']}"

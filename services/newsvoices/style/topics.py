@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import normalize
 
+from newsvoices.errors import UsageError
 from newsvoices.style.ngrams import tokens
 
 Origin = Literal["sections", "classifier", "clusters"]
@@ -25,6 +26,8 @@ def assign_topics(texts: Sequence[str], sections: Sequence[str | None], seed: in
     varied = len(set(labelled.values())) > 1
     if varied and len(labelled) == len(texts):
         return list(labelled.values()), "sections"
+    if not any(map(_terms, texts)):
+        raise UsageError("the stories hold no words from which to tell their topics; give each a topic")
     vectors = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, max_features=50_000).fit_transform(texts)
     if varied and len(labelled) >= _LEAST_LABELLED_SHARE * len(texts):
         guesses = RidgeClassifier().fit(vectors[list(labelled)], list(labelled.values())).predict(vectors)
