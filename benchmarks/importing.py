@@ -14,7 +14,6 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from newsvoices.crawler.imports import import_paths
-from newsvoices.settings import Settings
 from newsvoices.store.database import open_store
 
 FIELDS = ("url", "outlet", "date", "text")
@@ -54,7 +53,7 @@ def write_warc(path: Path, data: Path, count: int) -> None:
 def load(path: Path) -> tuple[int, float, float]:
     engine = open_store(path.with_name("store.db"))
     started = time.process_time()
-    summary = import_paths(engine, Settings(), [path])
+    summary = import_paths(engine, [path])
     return summary.imported, time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import statistics
 import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +11,7 @@ from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import IO
 
-from w3lib.encoding import html_to_unicode, read_bom
+from w3lib.encoding import read_bom
 
 from newsvoices import languages
 from newsvoices.errors import InputError
@@ -22,19 +21,18 @@ HEADER_LINES = 50
 """The header must be among this many lines."""
 
 _SEPARATORS = ",;\t|"
+_PIECE_BYTES = 20_000
+_MOST_REREAD_LINES = 2_000_000
+_WESTERN = ("cp1252", "mac-roman", "cp850")
+_OTHERS = ("utf-16-le", "utf-16-be", "cp874", "cp932", "cp949", "big5", "gb18030", "koi8-r", "iso8859-2")
+_ENCODINGS = (*_WESTERN, *_OTHERS, *(f"cp{number}" for number in range(1250, 1259)))
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 def lines_of(file: IO[bytes]) -> Iterator[str]:
     """The text's lines with their ends. A byte that is wrong in its encoding becomes a lone surrogate."""
-    encoding = read_bom(file.read(4))[0]
+    encoding = _encoding(file)
     file.seek(0)
-    if encoding is None:
-        # A vote of lines, so that one damaged row does not decide how all the others are read.
-        telling = (line for line in iter(lambda: file.readline(20_000), b"") if not line.isascii())
-        guesses = [html_to_unicode(None, line.replace(b"<", b" "))[0] for line in islice(telling, 200)]
-        encoding = statistics.mode(sorted(guesses, key=lambda name: name != "utf-8") or ["utf-8"])
-        file.seek(0)
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     text = io.TextIOWrapper(file, encoding, errors, newline="")
     try:
@@ -47,6 +45,39 @@ def lines_of(file: IO[bytes]) -> Iterator[str]:
             text.detach()
 
 
+def _encoding(file: IO[bytes]) -> str:
+    """UTF-8 if half of the lines beyond ASCII are valid in it, so that a damaged row costs no other."""
+    start = file.read(4)
+    file.seek(0)
+    if marked := read_bom(start)[0]:
+        return marked
+    if b"\x00" in start:
+        sample = file.read(_PIECE_BYTES)
+    else:
+        pieces = iter(lambda: file.readline(_PIECE_BYTES), b"")
+        telling = list(islice((piece for piece in pieces if not piece.isascii()), 200))
+        # A long line comes in pieces, each of which may start and end within a character.
+        damaged = sum(
+            piece.decode(errors="replace").count("\ufffd") > 4 * (len(piece) == _PIECE_BYTES) for piece in telling
+        )
+        if 2 * damaged <= len(telling):
+            return "utf-8"
+        sample = b"".join(telling)
+    return _likeliest(sample)
+
+
+def _likeliest(sample: bytes) -> str:
+    """Favours what Excel writes for Western languages, since by its letters alone Basque passes for Polish."""
+    import chardet  # Slow to load, and seldom needed.
+
+    def weight(guess: chardet.DetectionDict) -> float:
+        head_start = 0.02 if guess["encoding"] == "cp1252" else 0  # It settles a sample that shows next to nothing.
+        return guess["confidence"] * (1 if guess["encoding"] in _WESTERN else 0.7) + head_start
+
+    guesses = chardet.detect_all(sample, include_encodings=_ENCODINGS, ignore_threshold=True, compat_names=False)
+    return max(guesses, key=weight)["encoding"] or "utf-8"
+
+
 def checked(text: str) -> str:
     """The text without outer spaces, if every byte of it could be decoded."""
     if not text.isascii() and _UNDECODED.search(text):
@@ -55,8 +86,8 @@ def checked(text: str) -> str:
 
 
 @lru_cache(1024)
-def fold(name: str) -> str:
-    """A column's name without case, accents, spaces, punctuation or a note in brackets."""
+def lookup_key(name: str) -> str:
+    """The name of a column, month or language without case, accents, spaces, punctuation or a note in brackets."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:100].partition("(")[0].casefold())))
 
 
@@ -64,15 +95,15 @@ def fold(name: str) -> str:
 def _known_names(field: str) -> list[str]:
     found = languages.tables("columns")
     ordered = sorted(found, key=lambda code: code != "en")
-    return [fold(name) for code in ordered for name in found[code].get(field, ())]
+    return [lookup_key(name) for code in ordered for name in found[code].get(field, ())]
 
 
 def find_columns(header: Sequence[str], fields: Iterable[str], given: Mapping[str, str]) -> dict[str, int]:
     """The place of each field's column: the one that the user named, or else that with the likeliest name."""
-    folded = [fold(name) for name in header]
-    places = {field: folded.index(fold(name)) for field, name in given.items() if fold(name) in folded}
+    keys = [lookup_key(name) for name in header]
+    places = {field: keys.index(lookup_key(name)) for field, name in given.items() if lookup_key(name) in keys}
     for field in fields:
-        free = (folded.index(name) for name in _known_names(field) if name in folded)
+        free = (keys.index(name) for name in _known_names(field) if name in keys)
         if field not in given and (place := next((at for at in free if at not in places.values()), None)) is not None:
             places[field] = place
     return places
@@ -87,12 +118,12 @@ def language_code(text: str) -> str | None:
     """The ISO 639-1 code of `es`, `es-MX`, `spa` or `Spanish`, or None."""
     if match := re.fullmatch(r"([A-Za-z]{2})(?:[-_][\w-]+)?", text):
         return match[1].lower()
-    return _language_names().get(fold(text))
+    return _language_names().get(lookup_key(text))
 
 
 @cache
 def _language_names() -> dict[str, str]:
-    return {fold(name): code for code, found in languages.tables("language").items() for name in found["names"]}
+    return {lookup_key(name): code for code, found in languages.tables("language").items() for name in found["names"]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,17 +146,18 @@ def read_table(lines: Iterator[str], fields: Sequence[str], given: Mapping[str, 
     """Takes the separator and the row that name the most fields as the table's own."""
     csv.field_size_limit(MAX_PAGE_BYTES)
     head = list(islice(lines, HEADER_LINES))
-    best: tuple[tuple[int, int, int], str, list[str], dict[str, int]] = ((0, 0, 0), ",", [], {})
+    best: tuple[tuple[int, int], int, str, list[str], dict[str, int]] = ((0, 0), 0, ",", [], {})
     for separator in _SEPARATORS:
-        seen = []
+        above = None
         for number, cells in _rows(iter(head), separator):
-            if isinstance(cells, list) and cells not in seen:
+            if isinstance(cells, list):
                 columns = find_columns(cells, fields, given)
-                # Of two rows that tie, the upper is a title. Without any names, the widest row shows the separator.
-                rank = (len(columns), sum(map(bool, cells)), number if columns else -number)
-                best = max(best, (rank, separator, cells, columns), key=lambda choice: choice[0])
-                seen.append(cells)
-    (_, _, line), separator, header, columns = best
+                rank = len(columns), sum(map(bool, cells))  # Without any names, the widest row shows the separator.
+                # Of two rows that tie, the upper is a title if they are neighbours, and else the lower is a record.
+                if rank > best[0] or (rank == best[0] and columns and above is best[3]):
+                    best = rank, number, separator, cells, columns
+            above = cells
+    _, line, separator, header, columns = best
     rows = _rows(chain(head, lines), separator)
     return Table(header, columns, _below(rows, line, header) if columns else rows)
 
@@ -133,8 +165,9 @@ def read_table(lines: Iterator[str], fields: Sequence[str], given: Mapping[str, 
 def _below(
     rows: Iterator[tuple[int, list[str] | InputError]], line: int, header: list[str]
 ) -> Iterator[tuple[int, list[str] | InputError]]:
+    names = [name[:100].lower() for name in header]
     for number, cells in rows:
-        if number <= line or cells == header:
+        if number <= line or (isinstance(cells, list) and [cell[:100].lower() for cell in cells] == names):
             continue
         if isinstance(cells, list) and any(cells[len(header) :]):
             cells = InputError(
@@ -152,7 +185,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]
         taken.append(again.popleft() if again else next(lines, ""))
         return taken[-1]
 
-    number = 1
+    number, reread = 1, 0
     while True:
         taken.clear()
         row: list[str] | InputError
@@ -161,6 +194,10 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]
         except StopIteration:
             return
         except csv.Error:
+            if (reread := reread + len(taken) - 1) > _MOST_REREAD_LINES:
+                raise InputError(
+                    f"line {number}: too many quotation marks are not closed; the rest was not read"
+                ) from None
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             # Paired marks that CSV does not allow are those of a text that was written out with no quoting at all.

@@ -11,7 +11,7 @@ MAX_URL_LENGTH = 4096
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[^\s<>\"'{}|\\^`%,;&]{1,253}")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _TWIN_HOST = re.compile(r"^(?:(?:www\d?|m|mobile?|amp)\.)+(?=[^.]+\.)")
 _TWIN_PATH = re.compile(r"^/amp(?=/.)|(?<=.)/amp(?:\.html)?/?$|[._]amp(?=(?:\.\w+)?/?$)|/index\.(?:html?|php)$")
 _USER = re.compile(r"(?<=://)[^/?#]*@")

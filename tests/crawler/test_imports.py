@@ -14,8 +14,8 @@ from newsvoices.crawler.imports.texts import csv_rows
 from newsvoices.crawler.lists import Source
 from newsvoices.crawler.sources import add_feeds
 from newsvoices.errors import UsageError
-from newsvoices.settings import Settings
 from newsvoices.urls import article_id
+from tests.support.damage import damaged
 from tests.support.sites import stored
 
 TEXT = 'La alcaldesa, María Ibáñez, dijo: "sí; mañana".\nSegundo párrafo.'
@@ -44,7 +44,7 @@ def load(sqlite, tmp_path):
     def load(name, content, **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         problems = []
-        import_paths(sqlite, Settings(), [tmp_path / name], ImportOptions(**options), on_problem=problems.append)
+        import_paths(sqlite, [tmp_path / name], ImportOptions(**options), on_problem=problems.append)
         return [problem.removeprefix(f"{tmp_path / name}: ") for problem in problems]
 
     return load
@@ -59,6 +59,7 @@ VARIANTS = {
     "clean.csv": table(),
     "semicolons.CSV": table(delimiter=";").encode("utf-8-sig"),
     "excel.csv": ("sep=;\r\n" + table(delimiter=";")).encode("cp1252"),
+    "unmarked.txt": table(delimiter="\t").encode("utf-16-be"),
     "unicode.txt": table(delimiter="\t").encode("utf-16"),
     "pipes.csv.gz": gzip.compress(table(delimiter="|").encode()),
     "mac.csv": table(lineterminator="\r", quoting=csv.QUOTE_ALL),
@@ -71,6 +72,10 @@ VARIANTS = {
     "words.csv": with_dates("martes, 4 de marzo de 2025", "March 25th, 2025 at 9pm"),
     "short words.csv": with_dates("04-Mar-25", "2025eko martxoaren 25a"),
     "numbers.csv": with_dates("45720", "20250325"),
+    "compact.csv": with_dates("202503041030", "20250325103000"),
+    "weekdays.csv": with_dates("Tue 04/03/2025", "martes, 25/03/2025"),
+    "chinese.csv": with_dates("2025年3月4日", "２０２５/３/２５"),
+    "statistics.csv": with_dates("04MAR2025:10:30:00", "20250325.0"),
     "times.csv": with_dates("2025-03-04T23:30:00-05:00", "Tue, 25 Mar 2025 09:00:00 GMT"),
     "lines.jsonl": "\ufeff" + "\n\n".join(map(json.dumps, OBJECTS)),
     "array.json": json.dumps(OBJECTS, indent=1),
@@ -88,6 +93,43 @@ def test_file_as_people_save_it_imports_like_a_clean_one(sqlite, load, name):
     assert texts(sqlite) == EXPECTED
     load("again.csv", table())
     assert len({page.capture.article_id for page in stored(sqlite)}) == 2
+
+
+@pytest.mark.parametrize("text", ["Iruñeko alkateak esan du", "Íñigo Pérez\nEl niño comió", "It’s\ndon’t", "£5"])
+def test_short_western_file_from_excel_keeps_its_letters(sqlite, load, text):
+    assert load("a.csv", f"text\n{text}\n".encode("cp1252")) == []
+    assert [row[3] for row in texts(sqlite)] == text.split("\n")
+
+
+@pytest.mark.parametrize("encoding", ["mac-roman", "cp850"])
+def test_older_encodings_of_excel_are_told_from_running_text(sqlite, load, encoding):
+    text = "La reunión terminó el miércoles sin más acuerdo que volver a verse en otoño según explicó la ministra."
+    assert load("a.csv", f"text\r{text}\r".encode(encoding)) == []
+    assert texts(sqlite)[0][3] == text
+
+
+def test_row_that_looks_like_a_header_costs_none_above_it(sqlite, load):
+    assert load("a.csv", "id,text\n1,one\n2,Content\nID,TEXT\n3,three\n") == []
+    assert [row[3] for row in texts(sqlite)] == ["one", "Content", "three"]
+
+
+@pytest.mark.parametrize(
+    ("date", "day"),
+    [
+        ("2025-03-04 23:30:00 UTC", "2025-03-05"),
+        ("Tue Mar 04 2025 23:30:00 GMT-0500 (Eastern Standard Time)", "2025-03-05"),
+        ("4 de febrero de 2025, mar", "2025-02-04"),
+        ("25/03/65", "1965-03-25"),
+    ],
+)
+def test_day_is_that_of_the_outlet_and_never_decades_ahead(sqlite, load, date, day):
+    assert load("a.csv", f"text;date\na;{date}\n", timezone="Europe/Madrid") == []
+    assert texts(sqlite)[0][1].isoformat() == day
+
+
+def test_byline_past_the_limit_is_refused_and_not_cut(sqlite, load):
+    (problem,) = load("a.csv", f"text,authors\na,{'Ana Gil; ' * 500}\nb,Ana Gil\n")
+    assert problem.startswith("line 2: its byline is longer than 4,000") and len(texts(sqlite)) == 1
 
 
 def test_date_that_could_be_read_two_ways_is_named_and_never_guessed(sqlite, load):
@@ -113,6 +155,10 @@ def test_bad_json_lines_are_reported_by_line_and_the_rest_go_on(sqlite, load):
     lines = ["{", "[]", '{"id": 1}', '{"text": 5}', '{"text": "\\ud800"}', "[" * 100_000, '{"text": "a\\u0000b"}']
     assert [problem[:6] for problem in load("a.jsonl", "\n".join(lines))] == [f"line {n}" for n in range(1, 7)]
     assert texts(sqlite) == [("unknown", None, None, "ab", None)]
+
+
+def test_quotation_marks_that_never_pair_up_end_the_reading(load):
+    assert "too many quotation marks" in load("a.csv", "id,text\n" + 'x",y,"z\n' * 20_000)[-1]
 
 
 def test_text_with_tabs_and_no_quoting_keeps_its_quotation_marks(sqlite, load):
@@ -145,9 +191,14 @@ def test_bad_option_is_refused_before_anything_is_read(load, options):
         ("a.jsonl.gz", gzip.compress(b'{"text": "a"}\n' * 999)[:-9], "cut short"),
         ("a.jsonl.gz", gzip.compress(b"{" * 30_000_000, 1), "a line is longer"),
         ("a.html.gz", gzip.compress(b" " * 30_000_000, 1), "larger than"),
+        (
+            "a.mhtml",
+            "Content-Type: multipart/related; boundary=X\n\n--X\nContent-Type: text/html\n\n" + "p" * 10**7,
+            "end",
+        ),
         ("a.warc", "junk", "no WARC record"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_file_that_cannot_be_read_gets_one_message(load, name, content, cause):
     (problem,) = load(name, content)
@@ -157,8 +208,8 @@ def test_file_that_cannot_be_read_gets_one_message(load, name, content, cause):
 def test_import_resumes_and_puts_nothing_twice(engine, tmp_path):
     path, stop = tmp_path / "a.jsonl", threading.Event()
     path.write_text("\n".join("bad" if n == 250 else json.dumps({"text": f"Text {n}"}) for n in range(501)))
-    assert import_paths(engine, Settings(), [path], on_problem=lambda _: stop.set(), stop=stop).imported == 250
-    summary = import_paths(engine, Settings(), [path], on_problem=lambda _: None)
+    assert import_paths(engine, [path], on_problem=lambda _: stop.set(), stop=stop).imported == 250
+    summary = import_paths(engine, [path], on_problem=lambda _: None)
     assert (summary.imported, summary.known, summary.bytes_read) == (250, 250, summary.bytes_total)
     assert len(stored(engine)) == 500
 
@@ -167,7 +218,7 @@ def test_import_under_another_outlet_is_a_later_revision(engine, tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("url,text\nhttps://www.paper.example/a?utm_source=x,Text\n")
     for outlet in (None, "Right", "Right"):
-        import_paths(engine, Settings(), [path], ImportOptions(outlet=outlet))
+        import_paths(engine, [path], ImportOptions(outlet=outlet))
     first, second = (page.capture for page in stored(engine))
     assert (first.outlet, second.outlet) == ("paper.example", "Right")
     assert first.article_id == second.article_id == article_id("http://paper.example/a")
@@ -217,6 +268,18 @@ def test_truncated_warc_keeps_its_good_records_and_says_so(sqlite, load, pack, k
     assert [page.capture.url for page in stored(sqlite)] == ["http://paper.example/a"]
 
 
+def test_first_segment_of_a_page_is_not_taken_for_the_whole(load):
+    segment = record("http://paper.example/a").replace(b"WARC-Date", b"WARC-Segment-Number: 1\r\nWARC-Date")
+    assert "only part of the page" in load("a.warc", segment)[0]
+
+
+def test_any_damage_to_a_file_gives_records_or_messages(sqlite, load):
+    archive = record("http://paper.example/a", gzip.compress(b"<p>"), "Content-Encoding: gzip\r\n") * 2
+    files = [*VARIANTS.items(), ("a.warc", archive), ("a.warc.gz", gzip.compress(archive, mtime=0))]
+    problems = [problem for name, content in files for copy in damaged(content, 8) for problem in load(name, copy)]
+    assert problems and stored(sqlite)
+
+
 def test_folder_of_saved_pages_gives_each_page_under_its_own_url(sqlite, tmp_path):
     files = {
         "a.html": "<!-- saved from url=(0023)https://paper.example/a -->\n<html>",
@@ -232,7 +295,7 @@ def test_folder_of_saved_pages_gives_each_page_under_its_own_url(sqlite, tmp_pat
     for name, content in files.items():
         (tmp_path / "saved" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "saved" / name).write_text(content)
-    summary = import_paths(sqlite, Settings(), [tmp_path / "saved"])
+    summary = import_paths(sqlite, [tmp_path / "saved"])
     assert [page.capture.url for page in stored(sqlite)] == [*(f"https://paper.example/{n}" for n in "abc"), None, None]
     assert (summary.skipped, summary.problems, stored(sqlite)[2].content()) == (1, 0, b"<p a=1>")
 

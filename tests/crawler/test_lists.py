@@ -1,9 +1,11 @@
 import json
+from contextlib import suppress
 
 import pytest
 
 from newsvoices.crawler.lists import Source, read_sources, to_opml
 from newsvoices.errors import UsageError
+from tests.support.damage import damaged
 from tests.support.sites import Reply, crawl, redirect, rss
 
 A, B = "https://a.example/rss?x=1&y=2", "https://b.example/feed"
@@ -41,6 +43,33 @@ def test_list_without_a_header_has_a_url_and_perhaps_a_name_on_each_line(tmp_pat
     content = f"My feeds\n# {A}/old\n\n {A}  # daily\nB paper, {B}\n{B}/2 Second\nc.example\n"
     expected = [Source(A), Source(B, "B paper"), Source(f"{B}/2", "Second"), Source("https://c.example")]
     assert read(tmp_path, content, name) == (expected, [])
+
+
+def test_name_may_be_quoted_or_start_with_a_number_sign_and_a_bullet_is_none(tmp_path):
+    assert read(tmp_path, f'"B, the paper",{B}\n') == ([Source(B, "B, the paper")], [])
+    assert read(tmp_path, f"name,url\n#1 News,{B}\n") == ([Source(B, "#1 News")], [])
+    assert read(tmp_path, f"1. {A}\n- {B}\n", "feeds.txt") == ([Source(A), Source(B)], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (f'url\n{B}\n"{A}\n{A}"\n', "several URLs"),
+        (f'<opml><outline xmlUrl="{B}"/><outline type="include" url="{A}"/></opml>', "no xmlUrl"),
+    ],
+)
+def test_link_that_cannot_be_followed_is_never_dropped_in_silence(tmp_path, content, cause):
+    sources, (problem,) = read(tmp_path, content)
+    assert sources == [Source(B)] and cause in problem
+
+
+@pytest.mark.parametrize("content", [CLEAN, to_opml(FULL), f"Feeds\nB, {B}\n{A}\ufffe\n"], ids=["csv", "opml", "text"])
+def test_any_damage_to_a_list_gives_sources_that_can_be_exported_or_a_refusal(tmp_path, content):
+    exported = []
+    for copy in damaged(content, 100):
+        with suppress(UsageError):
+            exported.append(to_opml(read(tmp_path, copy)[0]))
+    assert len(exported) > 50
 
 
 def test_comma_in_a_url_of_a_text_list_is_part_of_it(tmp_path):

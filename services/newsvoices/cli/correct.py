@@ -175,7 +175,7 @@ def reprocess(
         return
     try:
         with hold(engine):
-            summary = LocalRun(engine, settings, Import(engine, settings, [], ImportOptions())).run()
+            summary = LocalRun(engine, settings, Import(engine, [], ImportOptions())).run()
     except StoreBusy:
         print("The store is in use by a run or by the Kafka services, which will process them.")
         return

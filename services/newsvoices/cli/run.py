@@ -99,7 +99,7 @@ def import_(
         outlet=outlet, language=language, timezone=timezone, columns=column or (), date_order=date_order
     )
     engine = open_store(settings.db)
-    source = Import(engine, settings, paths, options)
+    source = Import(engine, paths, options)
     with contextlib.ExitStack() as stack:
         try:
             if not queue_only:

@@ -17,7 +17,10 @@ _PASSING = {
     "robots_unreachable": "robots.txt could not be read, which forbids crawling for now",
 }
 _LASTING = {
-    "private_address": "the address is private, loopback or link-local; pass --allow-private if you trust it",
+    "private_address": (
+        "the address is private, loopback or link-local; if you trust it, pass --allow-private or set"
+        " NEWSVOICES_ALLOW_PRIVATE=1"
+    ),
     "robots_disallowed": "robots.txt forbids it",
     "bad_url": "not a valid HTTP or HTTPS URL, or it redirects to none",
     "redirect_loop": "it redirects too many times",

@@ -26,9 +26,11 @@ _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".opml", ".xml", ".rss", ".json", ".js
 _OUTLINE = re.compile(r"<(/?)outline\b", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _OUTLINE_VALUE = re.compile(
-    r"""\s(xmlUrl|text|title|language|timezone)\s*=\s*(["'])(.{0,4096}?)\2(?=\s+[\w:.-]+\s*=|\s*/?>)""",
+    r"""\s(xmlUrl|htmlUrl|url|text|title|language|timezone)\s*=\s*(["'])(.{0,4096}?)\2(?=\s+[\w:.-]+\s*=|\s*/?>)""",
     re.IGNORECASE | re.DOTALL,
 )
+_SECOND_URL = re.compile(r"[\s;]https?://", re.IGNORECASE)
+_BULLET = re.compile(r"\W+|\d+[.)]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 _Found = Iterator[tuple[int, Mapping[str, str] | InputError]]
@@ -115,6 +117,8 @@ def _source(row: Mapping[str, str] | InputError) -> Source:
     link = cells.get("feed") or cells.get("url") or cells.get("homepage")
     if not link:
         raise InputError("it has no URL")
+    if _SECOND_URL.search(link):
+        raise InputError("it has several URLs in one cell; give each a row")
     if not (url := source_url(link)):
         raise InputError(f"{link[:80]!r} is not an HTTP URL")
     return Source(
@@ -138,7 +142,7 @@ def _rows(path: Path) -> _Found:
         return _opml_rows(text)
     if re.match(r"\s*(?:<(?!https?:)|\{)", text):
         raise InputError("not a list of feeds in OPML, CSV or plain text; to follow a feed, give its URL")
-    lines = ["\n" if re.match(r"\s*#(?![,;\t])", line) else line for line in lines_of(io.BytesIO(content))]
+    lines = ["\n" if re.match(r"\s*#(?![,;\t\d])", line) else line for line in lines_of(io.BytesIO(content))]
     table = read_table(iter(lines), _FIELDS, {})
     is_header = table.columns.keys() & _URL_FIELDS or (table.columns and sum(map(bool, table.header)) > 1)
     if is_header and not any(map(_is_url, table.header)):
@@ -150,12 +154,16 @@ def _is_url(cell: str) -> bool:
     return "://" in cell and source_url(cell) is not None
 
 
+def _no_urls(table: Table) -> InputError:
+    return InputError(f'no column holds URLs (found: {table.describe()}); name it "url"')
+
+
 def _csv_rows(table: Table) -> _Found:
     rows, columns = list(table.rows), table.columns
     if not columns.keys() & _URL_FIELDS:
         holding = (at for _, cells in rows if isinstance(cells, list) for at, cell in enumerate(cells) if _is_url(cell))
         if (place := next(holding, None)) is None:
-            raise InputError(f'no column holds URLs (found: {table.describe()}); name it "url"')
+            raise _no_urls(table)
         columns = {field: at for field, at in columns.items() if at != place} | {"url": place}
     for line, cells in rows:
         yield line, cells if isinstance(cells, InputError) else by_field(cells, columns)
@@ -163,18 +171,19 @@ def _csv_rows(table: Table) -> _Found:
 
 def _plain_rows(lines: Iterable[str], tabular: bool, table: Table) -> _Found:
     """With no header, a line holds a URL and perhaps a name. What stands above the first URL is a title."""
-    started = False
+    between = r"[,;\t]" if tabular else r"[;\t]|,(?=\s|https?://)|(?<!\s)\s+(?=https?://)"
+    separators, started = re.compile(f'("[^"]*")|{between}'), False
     for number, line in enumerate(lines, 1):
-        separators = r"[,;\t]" if tabular else r"[;\t]|,(?=\s|https?://)|\s+(?=https?://)"
-        cells = [cell.strip(' "\r\n') for cell in re.split(separators, line.partition(" #")[0])]
+        parts = separators.split(line.partition(" #")[0])
+        cells = [part.strip(' "\r\n') for part in parts if part]
         cells = [part for cell in cells if cell for part in (cell.split(None, 1) if "://" in cell else [cell])]
         links = list(filter(_is_url, cells)) or list(filter(source_url, cells))
-        names = [cell for cell in cells if cell not in links]
+        names = [cell for cell in cells if cell not in links and not _BULLET.fullmatch(cell)]
         started |= bool(links)
         for link in links or (cells[:1] if started else []):
             yield number, {"url": link, "name": names[0] if links and len(names) == 1 else ""}
     if not started and table.header:
-        raise InputError(f'no column holds URLs (found: {table.describe()}); name it "url"')
+        raise _no_urls(table)
 
 
 def _opml_rows(text: str) -> _Found:
@@ -190,11 +199,14 @@ def _opml_rows(text: str) -> _Found:
         if "xmlurl" in values:
             group = next((folder for folder in reversed(folders) if folder), "")
             language = language_code(values.get("language", "")) or ""  # Feed readers write "unknown" and the like.
-            yield line, values | {"feed": values["xmlurl"], "title": name, "group": group, "language": language}
+            details = {"title": name, "group": group, "language": language, "timezone": values.get("timezone", "")}
+            yield line, {"feed": values["xmlurl"], **details}
         if closing:
             del folders[-1:]
         elif not re.search(r"""["'\s]/>\s*(?:</?\w+>\s*)*$""", piece[-200:].rstrip()):
             folders.append("" if "xmlurl" in values else name)
+        elif "xmlurl" not in values and values.keys() & {"htmlurl", "url"}:
+            yield line, InputError("the outline has a link but no xmlUrl; name its feed there")
         line += piece.count("\n")
 
 

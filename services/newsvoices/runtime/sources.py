@@ -8,7 +8,6 @@ from typing import Protocol
 
 import sqlalchemy as sa
 
-from newsvoices.crawler.crawl import Crawler
 from newsvoices.crawler.imports import ImportOptions, ImportSummary, import_paths
 from newsvoices.runtime.outages import with_store
 from newsvoices.runtime.tasks import race
@@ -39,6 +38,8 @@ class Crawl:
     """The stored feeds, read once or until a stop."""
 
     def __init__(self, engine: sa.Engine, settings: Settings, *, once: bool) -> None:
+        from newsvoices.crawler.crawl import Crawler  # An import does without its HTTP client, which loads slowly.
+
         self.crawler, self._once = Crawler(engine, settings), once
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -62,8 +63,8 @@ class Import:
 
     waiting = 0
 
-    def __init__(self, engine: sa.Engine, settings: Settings, paths: Sequence[Path], options: ImportOptions) -> None:
-        self._arguments = engine, settings, paths, options
+    def __init__(self, engine: sa.Engine, paths: Sequence[Path], options: ImportOptions) -> None:
+        self._arguments = engine, paths, options
         self.summary = ImportSummary()
         with engine.connect() as connection:
             self._resumed = outbox.unfinished(connection)

@@ -13,6 +13,8 @@ from newsvoices.schemas.posts import Discussion, PostRecords
 
 MAX_PAGE_BYTES = 10_000_000
 """The largest page that is read, once decompressed."""
+MAX_BYLINE_LENGTH = 4000
+"""The most characters in the byline of an imported text."""
 
 
 class Event(Frozen):

@@ -19,7 +19,6 @@ from newsvoices.crawler.outlets import Claims
 from newsvoices.errors import InputError, UsageError
 from newsvoices.schemas.articles import Capture
 from newsvoices.schemas.events import FetchedPage
-from newsvoices.settings import Settings
 from newsvoices.store import outbox
 from newsvoices.store.database import upsert
 from newsvoices.store.tables.crawl import imported
@@ -51,7 +50,6 @@ class ImportSummary:
 
 def import_paths(
     engine: sa.Engine,
-    settings: Settings,
     paths: Sequence[Path],
     options: ImportOptions | None = None,
     *,

@@ -13,7 +13,7 @@ from newsvoices.crawler.lists import label, source_url
 from newsvoices.dates import Order, cell_date, evident_order, local_day
 from newsvoices.errors import InputError, UsageError
 from newsvoices.schemas.articles import Article
-from newsvoices.schemas.events import MAX_PAGE_BYTES
+from newsvoices.schemas.events import MAX_BYLINE_LENGTH, MAX_PAGE_BYTES
 from newsvoices.spreadsheets import by_field, checked, find_columns, language_code, lines_of, read_table
 
 FIELDS = ("text", "title", "url", "outlet", "date", "authors", "language", "section")
@@ -70,6 +70,8 @@ def _record(
     text = "\n".join(filter(None, map(str.strip, cells.get("text", "").splitlines())))
     if not text:
         raise InputError("it has no text")
+    if len(cells.get("authors", "")) > MAX_BYLINE_LENGTH:
+        raise InputError(f"its byline is longer than {MAX_BYLINE_LENGTH:,} characters; is that the right column?")
     if "://" in cells.get("outlet", ""):  # A column named "source" may hold either.
         cells.setdefault("url", cells.pop("outlet"))
     link = source_url(cells["url"]) if "url" in cells else None

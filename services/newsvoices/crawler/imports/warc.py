@@ -17,14 +17,14 @@ _HTTP_HEADER_BYTES = 32 * 2**10
 
 
 def read_warc(file: IO[bytes], changed: dt.datetime) -> Iterator[Found]:
-    """Each response or resource. Only those that are HTML, and were served with status 200, are pages."""
+    """Each response, resource or conversion. Only those that are HTML, and were served with status 200, are pages."""
     number = 0
     try:
         for number, record in enumerate(ArchiveIterator(file, parse_http=False, quirks_mode=True), 1):
             block = record.reader.read(MAX_PAGE_BYTES + _HTTP_HEADER_BYTES)
             if "Content-Length" not in record.headers or len(block) + record.reader.consume() < record.content_length:
                 raise InputError(f"the file ends in the middle of record {number}; the records before it were read")
-            if record.record_type in (WarcRecordType.response, WarcRecordType.resource):
+            if record.record_type in (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion):
                 try:
                     yield _page(record, block, changed)
                 except InputError as error:
@@ -47,7 +47,11 @@ def _page(record: WarcRecord, block: bytes, changed: dt.datetime) -> Found:
         content_type = headers.get("Content-Type")
     if "html" not in (content_type or "html").lower():
         return None
-    if "WARC-Truncated" in record.headers or len(block) < record.content_length:
+    if (
+        "WARC-Truncated" in record.headers
+        or "WARC-Segment-Number" in record.headers
+        or len(block) < record.content_length
+    ):
         raise InputError(f"only part of the page was archived, or it is larger than {MAX_PAGE_BYTES:,} bytes")
     moment = zoned(timestamp(record.headers.get("WARC-Date") or "")) or changed
     content = _payload(block) if block.startswith(b"HTTP/") else block
