@@ -2,7 +2,6 @@
 
 import datetime as dt
 
-from newsvoices.byline.posts import PostAuthors
 from newsvoices.byline.stage import Byliner
 from newsvoices.extractor.page import PageParser, Source
 from newsvoices.schemas.articles import Article, Author
@@ -27,7 +26,6 @@ class PageReader:
     def __init__(self, settings: Settings) -> None:
         self._parser = PageParser(settings)
         self._byliner = Byliner(settings)
-        self._post_authors = PostAuthors(settings)
 
     def read(
         self,
@@ -44,5 +42,5 @@ class PageReader:
             paywalled=page.obstacle == "paywalled",
             reason=page.obstacle,
             authors=self._byliner.authors(page.article, page.candidates),
-            posts=tuple(self._post_authors.posts(page.records)),
+            posts=tuple(self._byliner.post_authors.posts(page.records)),
         )

@@ -107,6 +107,7 @@ def test_all_but_the_name_is_removed(byliner, byline):
         ("zh", "本报记者 赵明 钱小雨 通讯员 孙立", "赵明|钱小雨"),
         ("zh", "作者：赵明、欧阳小雨 责任编辑：孙立", "赵明|欧阳小雨"),
         ("zh", "赵明/文 孙立/摄", "赵明"),
+        ("ko", "김하늘, 박서준 기자, 부산", "김하늘|박서준"),
     ],
 )
 def test_lists_are_split_in_each_language(byliner, lang, byline, wanted):
@@ -135,7 +136,9 @@ def test_agencies_and_desks_are_organisations_without_a_gender(byliner, lang, na
     assert [(a.name, a.kind, a.gender) for a in authors(byliner, name, lang)] == [(name, "organisation", None)]
 
 
-@pytest.mark.parametrize("byline", ["admin", "wp_admin2", "Super User", "Unknown", "N/A", "Photo: Ivan Petrie", "-"])
+@pytest.mark.parametrize(
+    "byline", ["admin", "wp_admin2", "Super User", "Unknown", "No Author", "N/A", "Photo: Ivan Petrie", "-"]
+)
 def test_accounts_and_placeholders_are_nobody(byliner, byline):
     assert names(byliner, byline) == []
 

@@ -5,6 +5,10 @@ import json
 
 import pytest
 
+from newsvoices.byline.claims import gather_claims
+from newsvoices.schemas.articles import Article
+from newsvoices.schemas.bylines import BylineCandidate, Place
+
 PROSE = {
     "en": "The harbour board voted on Tuesday to keep the winter ferry, after islanders said that they had no other way of getting to work.",
     "de": "Der Hafenrat hat am Dienstag beschlossen, die Winterfähre zu behalten, weil die Bewohner der Insel sonst nicht zur Arbeit kommen.",
@@ -186,6 +190,13 @@ def test_unmarked_bylines_are_read_in_each_script(reader, lang, top, end, wanted
 @pytest.mark.parametrize("author", [5, True, [], [[]], {"name": {"a": 1}}, {"@id": []}, {"name": [None]}, "\ud800"])
 def test_an_author_of_the_wrong_type_costs_only_itself(reader, author):
     assert names(reader, page(BYLINE, article(author))) == ["Nora Quill"]
+
+
+def test_lower_case_words_after_and_are_no_co_author():
+    place = Place.model_validate(dict.fromkeys(Place.model_fields, 0) | {"before": "", "after": ""})
+    line = BylineCandidate(text="By Nora Quill and others", origin="line", place=place)
+    claims = gather_claims(Article(lang="en"), [line])
+    assert [(claim.name.text, claim.is_listed) for claim in claims] == [("Nora Quill", True), ("others", False)]
 
 
 def test_thousands_of_marked_names_do_not_hide_the_byline(reader):

@@ -14,7 +14,10 @@ from newsvoices.settings import Settings
 def event(*bylines):
     capture = Capture(article_id="a", url=None, outlet="Courier", captured_at=dt.datetime(2025, 3, 4, tzinfo=dt.UTC))
     return ExtractedArticle(
-        capture=capture, article=Article(lang="en"), candidates=tuple(map(given_candidate, bylines))
+        capture=capture,
+        article=Article(lang="en"),
+        candidates=tuple(map(given_candidate, bylines)),
+        models={"body": "1"},
     )
 
 
@@ -23,7 +26,9 @@ def test_each_article_gets_its_own_authors_and_the_model_versions(byliner):
     signed, unsigned = byliner.process(sent)
     assert [author.name for author in signed.authors] == ["Nora Quill"]
     assert unsigned.authors == ()
-    assert signed.models == {name: find_model(name, None).manifest.version for name in ("byline", "posts")}
+    assert signed.models == {"body": "1"} | {
+        name: find_model(name, None).manifest.version for name in ("byline", "posts")
+    }
 
 
 def test_a_model_made_for_other_features_is_refused(tmp_path):

@@ -85,6 +85,8 @@ DATED = {
     "microdata far below": {"after": "<p>Menu</p>" * 30 + '<time itemprop="datePublished" datetime="2025-03-14">'},
     "updated on its first day": {"dateline": "<p>Published 14 March 2025 | Updated 14 March 2025</p>"},
     "only date marked as an update": {"dateline": '<p><time class="updated">14 March 2025</time></p>'},
+    "own dateline named a teaser": {"heading": f'<p class="teaser-meta">14 March 2025</p><h1>{HEADLINE}</h1>'},
+    "stamped when the site was rebuilt": {"head": meta("2025-03-15T22:00:00Z"), "dateline": "<p>14 March 2025</p>"},
     "hours ago": {"dateline": "<p>Published 5 hours ago</p>"},
     "yesterday": {"dateline": "<p>Yesterday at 18:20</p>"},
 }
@@ -99,6 +101,7 @@ UNDATED = {
     "nothing": {},
     "today in the masthead": {"top": "<span>Saturday 15 March 2025</span>"},
     "teasers' dates": {"after": TEASERS},
+    "teaser's date": {"after": '<div class="teaser"><h3><a href="/a">Fares rise</a></h3><p>2 January 2025</p></div>'},
     "date in the text": {"body": paragraphs(["The wall was last raised on 2 May 1998, after a flood.", *PARAGRAPHS])},
     "image's address": {"head": meta("https://wexmoor-courier.example/2021/05/02/logo.png", "og:image")},
     "modification": {"head": meta("2025-03-15T00:00:00Z", "article:modified_time")},
@@ -122,8 +125,15 @@ def test_update_without_a_label_does_not_replace_the_stamp(read):
     assert read(page(head=head, dateline="<p>2 September 2025</p>")).date == DAY
 
 
-def test_ambiguous_date_is_settled_by_a_plain_one(read):
-    assert read(page(head="", dateline="<p>03/04/2025</p>", after="<p>3 April 2025</p>")).date == dt.date(2025, 4, 3)
+@pytest.mark.parametrize("dateline", ["<p>03/04/2025</p>", '<time datetime="03/04/2025">Thursday</time>'])
+def test_ambiguous_date_is_settled_by_a_plain_one(read, dateline):
+    after = "<p>Menu</p>" * 30 + "<p>3 April 2025</p>"
+    assert read(page(head="", dateline=dateline, after=after)).date == dt.date(2025, 4, 3)
+
+
+def test_stamp_at_the_end_of_time_is_no_date(read):
+    last_day = dt.datetime(9999, 12, 31, tzinfo=dt.UTC)
+    assert read(page(head=meta("9999-12-31T23:00-05:00")), fetched_at=last_day).date is None
 
 
 def test_relative_date_needs_the_time_of_the_fetch(read):

@@ -1,8 +1,10 @@
 """Encodings, languages, and bytes that are no sound page."""
 
 import random
+import re
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from newsvoices.detection import detect_language
 from newsvoices.extractor.dom import UnreadablePage
+from tests.support.discussions import COMMENT, commented, forum, repeat
 from tests.support.pages import HEADLINE, PARAGRAPHS, TEXT, json_ld, page, paragraphs
 
 SENTENCES = {
@@ -125,6 +128,28 @@ def test_broken_json_ld_costs_nothing_else(read, source):
     assert (found.title, found.text) == (HEADLINE, TEXT)
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        json_ld(articleBody="&amp;#" + "9" * 5000),
+        json_ld(comment={"author": "Ann", "text": "&#" + "9" * 5000}),
+        '<script type="application/ld+json">{&quot;&#' + "9" * 5000 + "</script>",
+    ],
+    ids=["body", "comment", "escaped"],
+)
+def test_character_reference_of_any_length_is_read(read, head):
+    assert read(page(head=head)).text == TEXT
+
+
+def test_control_character_between_comments_costs_nothing(read):
+    assert len(read(commented().replace("</li>", "</li>\x01")).posts) == 4
+
+
+def test_json_ld_nested_to_any_depth_is_read(read):
+    heads = (json_ld(url="X").replace('"X"', "[" * depth + "]" * depth) for depth in range(850, 1000))
+    assert read(page(head="".join(heads).replace("url", "@type"))).text == TEXT
+
+
 KEYS = (
     "@type @id @graph headline name datePublished articleBody articleSection publisher wordCount itemListElement item"
 )
@@ -151,3 +176,28 @@ def test_truncated_page_gives_only_its_own_words(reader, length):
     assert all(
         line.rstrip("\ufffd</") in page().replace("&copy;", "©") for line in found.text.split("\n") if len(line) > 40
     )
+
+
+JUNK = [
+    *"\x01\x0c\uffff\u202e²٣İ\"'<>{[(@,;",
+    "&#1;",
+    "\\ud83d",
+    "<div>",
+    "</div>",
+    "<table>",
+    "<a>",
+    "<h1>",
+    "http://[",
+]
+
+
+@pytest.mark.parametrize(
+    "markup", [commented(), forum(repeat(COMMENT)), page(head=json_ld(author="Ann Lee"))], ids=range(3)
+)
+def test_damaged_page_gives_a_result_or_a_refusal(read, markup):
+    rng, results = random.Random(0), []
+    for junk in JUNK * 2:
+        parts = re.split(r'(?=[<"])|(?<=>)', markup)
+        with suppress(UnreadablePage):
+            results.append(read("".join(part + junk * (rng.random() < 0.1) for part in parts)).model_dump_json())
+    assert len(results) > len(JUNK)

@@ -29,6 +29,7 @@ def test_each_page_has_its_own_outcome_in_order(extractor):
         [fetched(page()), failure, fetched("%PDF-1.7"), fetched(stub), fetched("a" * 10**7 + "a")]
     )
     assert (article.capture, article.article.title, article.article.text) == (CAPTURE, HEADLINE, TEXT)
+    assert article.models == extractor.models != {}
     assert rest == [
         Skipped("http_404", failed=True),
         Skipped("not_html"),

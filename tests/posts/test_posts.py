@@ -224,7 +224,7 @@ def test_nodes_hold_the_comments_and_none_of_the_article():
     nodes = find_posts(tree, ARTICLE_URL).nodes
     assert etree.tostring(tree) == before
     for node in nodes:
-        node.drop_tree()
+        node.clear(keep_tail=True)
     rest = tree.text_content()
     assert "Nerys Caddick" in rest and "Effie Stranraer" in rest
     assert not any(words in rest for words in NAMES + TEXTS)

@@ -96,6 +96,7 @@ class Claim:
             mention.labelled
             and (self.name.personal or any("conjunctions" in word.kinds for word in mention.name.label))
             for mention in self.visible
+            if self.name.collective or not self.name.text.islower()
         )
 
     def overlaps(self, other: "Claim") -> bool:

@@ -48,10 +48,13 @@ def choose(claims: Sequence[Claim], scores: Sequence[float], thresholds: Mapping
 def _standing(claim: Claim, chosen: Sequence[Claim]) -> str:
     """Which threshold applies. The closer a name stands to a chosen author, the less evidence it needs.
 
-    A first author that no reader sees may be the uploader, and one that is no person may be the outlet's stamp.
+    A first author that no reader sees may be the uploader, and one that is no person may be the outlet's stamp,
+    unless a label introduces it. A person whom both the page and its metadata name needs little more.
     """
     if not chosen:
-        return "person" if claim.visible and claim.name.personal else "other"
+        if claim.visible and claim.name.personal:
+            return "beside" if claim.declarations else "person"
+        return "person" if any(mention.labelled for mention in claim.visible) else "other"
     name = claim.name
     may_be_person = name.personal or (len(name.words) > 1 and not name.collective)
     if not (may_be_person or claim.is_listed) and any(other.name.personal for other in chosen):

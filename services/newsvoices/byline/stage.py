@@ -17,12 +17,12 @@ class Byliner:
 
     def __init__(self, settings: Settings) -> None:
         self._ranker = Ranker(settings.models)
-        self._posts = PostAuthors(settings)
+        self.post_authors = PostAuthors(settings)
 
     @property
     def models(self) -> Mapping[str, str]:
         """The version of each model that it runs."""
-        return {"byline": self._ranker.version, "posts": self._posts.version}
+        return {"byline": self._ranker.version, "posts": self.post_authors.version}
 
     def process(self, events: Sequence[ExtractedArticle], /) -> list[BylinedArticle]:
         """Each article with its authors."""
@@ -31,8 +31,8 @@ class Byliner:
                 capture=event.capture,
                 article=event.article,
                 authors=self.authors(event.article, event.candidates),
-                discussion=self._posts.discussion(event.records, event.capture.article_id),
-                models=dict(self.models),
+                discussion=self.post_authors.discussion(event.records, event.capture.article_id),
+                models={**event.models, **self.models},
             )
             for event in events
         ]

@@ -70,7 +70,8 @@ class Vocabulary:
         for code in ("en", lang) if lang in tables else ("en",):
             for word, kind in _calendar_words(code or ""):
                 self._kinds.setdefault(word, set()).add(kind)
-        self._surnames, self._given = tables["zh"]["surnames"], frozenset(tables["zh"]["given_characters"])
+        self._surnames = "".join(table.get("surnames", "") for table in tables.values())
+        self._given = frozenset(tables["zh"]["given_characters"])
         unspaced = sorted((w for w in self._kinds if len(w) > 1 and _IS_UNSPACED(w)), key=len, reverse=True)
         self._keywords = re.compile("|".join(w for w in unspaced if self._kinds[w] & _LABELS) or "(?!)")
         self._collectives = tuple(w for w in unspaced if self._kinds[w] & {"collectives", "agencies"})
@@ -124,6 +125,8 @@ class Vocabulary:
                 kinds.add("surname")
                 if len(text) > 1 and self._given.issuperset(text[1:]):
                     kinds.add("given")
+        elif len(text) == 3 and text[0] in self._surnames and key not in self._kinds:  # As Korean names are.
+            kinds.add("surname")
         elif letters > 1 and kinds.isdisjoint(("links", "ranks")) and self._is_given_name(key):
             kinds.add("given")
         return Word(text, frozenset(kinds))

@@ -14,9 +14,7 @@ from newsvoices.extractor.phrases import Phrases
 _DATE_NAME = re.compile(r"date|time|publi|posted|datum|fecha|meta|byline|stamp")
 _UPDATE_NAME = re.compile(r"modif|updat")
 _FIRST_NAME = re.compile(r"publish|entry-date")
-_ELSEWHERE_NAME = re.compile(
-    r"comment|related|teaser|caption|recent|popular|today|current-?date|top-?bar|masthead|blockquote"
-)
+_ELSEWHERE_NAME = re.compile(r"comment|related|caption|recent|popular|today|current-?date|top-?bar|masthead|blockquote")
 _AFTER_OPENING_DATE = re.compile(r"\)?\s*[-–—:|(/]")
 _CLOCK = re.compile(r"\d[:.h]\d\d")
 _STAMPED_TAGS = ("time", "abbr", "relative-time", "span", "div", "p", "meta")
@@ -82,6 +80,14 @@ class Datelines:
         dates = [date for date in found if date.is_first and not date.is_update and date.score > 0]
         return dates if len({date.readings[0] for date in dates}) == 1 else []
 
+    def likelier(self, readings: tuple[dt.date, ...]) -> dt.date:
+        """Settles a date such as 03/04/2025 by the same day written plainly, anywhere on the page."""
+        if len(set(readings)) == 1:
+            return readings[0]
+        texts = (line.text for line in self._layout.lines if line.size < _LONGEST_LINE)
+        others = {written.readings for text in texts for written in self._reader.find(text)}
+        return next((day for day in readings if (day,) in others), readings[0])
+
     def relative_day(self, zone: ZoneInfo | None) -> dt.date | None:
         """The day of a dateline such as "3 hours ago", which means something only beside the time of the fetch."""
         if not (fetched_at := self._reader.fetched_at):
@@ -114,15 +120,15 @@ class Datelines:
                     pieces = layout.lines[at].pieces
                     own = next((place for place, (_, holder) in enumerate(pieces) if holder >= node), len(pieces))
                     label = "".join(text for text, _ in pieces[:own])
-                    yield self._judge(at, node, label + (element.text or ""), (stamp.date(),), 0.4, stamp)
+                    readings = self._reader.readings(value) or (stamp.date(),)
+                    exact = stamp if len(set(readings)) == 1 else None
+                    yield self._judge(at, node, label + (element.text or ""), readings, 0.4, exact)
 
     def _written(self, at: int) -> Iterator[Dateline]:
         line, label_start = self._layout.lines[at], 0
-        for written in (
-            ()
-            if at in self._headline
-            else self._reader.find(line.text[: _LONGEST_LINE if line.size < _LONGEST_LINE else 60])
-        ):
+        if at in self._headline:
+            return
+        for written in self._reader.find(line.text if line.size < _LONGEST_LINE else line.text[:60]):
             rest = line.size - (written.end - written.start)
             # As in "Madrid, 4 March 2025 - The text".
             opens_text = written.start == 0 or (
@@ -160,7 +166,8 @@ class Datelines:
         if not label.strip() and at and len(layout.lines[at - 1].text) < 20:
             label = layout.lines[at - 1].text
         label, own = label[-50:].lower(), layout.names(node)
-        around = [f"{layout.tags[n]} {layout.names(n)}" for n in layout.ancestors(at, 4) if len(layout.span(n)) < 12]
+        boxes = [box for box in layout.ancestors(at, 4) if len(layout.span(box)) < 12]
+        around = [f"{layout.tags[box]} {layout.names(box)}" for box in boxes]
         outside = at < self._headline.start and self._is_in_site_header(at)
         is_first = bool(self._phrases.published.search(label) or _FIRST_NAME.search(own))
         is_update = bool(self._phrases.updated.search(label) or (_UPDATE_NAME.search(own) and not is_first))
@@ -169,9 +176,17 @@ class Datelines:
             + odds
             + 0.5 * (is_first or is_update)
             + 0.2 * bool(_DATE_NAME.search(" ".join([own, *around[:2]])))
-            - 1.2 * bool(outside or _ELSEWHERE_NAME.search(" ".join(around)))
+            - 1.2 * bool(outside or _ELSEWHERE_NAME.search(" ".join(around)) or self._is_teaser(boxes))
         )
         return Dateline(score, is_first, is_update, readings, stamp)
+
+    def _is_teaser(self, boxes: list[int]) -> bool:
+        """A teaser links to its article. Templates also give that name to an article's own lead and dateline."""
+        layout = self._layout
+        if not any("teaser" in layout.names(box) for box in boxes):
+            return False
+        apart = (layout.span(box) for box in boxes if self._headline.start not in layout.span(box))
+        return any(layout.lines[at].linked > 0.5 for lines in apart for at in lines)
 
     def _is_in_site_header(self, at: int) -> bool:
         """A date above the headline that the site's own header holds is the day of the visit."""

@@ -35,6 +35,7 @@ _TWO_NUMBERS = re.compile(r"\d(?:\D{1,30}\d\d|\d\D{1,30}\d)")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _MONTH_FIRST = ("", "us", "ph")
 """The regions whose English puts the month first."""
+_YEARS = range(1901, 2100)
 _PLACEHOLDERS = (dt.date(1970, 1, 1), dt.date(1969, 12, 31))
 _OTHER_MONTH_NAMES = {"de": ["de_AT"], "ar": ["ar_SY", "ar_DZ"], "sr": ["sr_Latn"]}
 _ZONE_NAME = re.compile(r"\s*(?:UTC|GMT)$")
@@ -76,7 +77,11 @@ class DateReader:
         value = value.strip()[:100]
         if stamp := _standard_stamp(value):
             return stamp if self._is_possible(stamp.date()) else None
-        return next((dt.datetime.combine(written.readings[0], dt.time()) for written in self.find(value)), None)
+        return next((dt.datetime.combine(day, dt.time()) for day in self.readings(value)), None)
+
+    def readings(self, value: str) -> tuple[dt.date, ...]:
+        """The days that the first date of a short value may mean."""
+        return next((written.readings for written in self.find(value[:100])), ())
 
     def age(self, text: str) -> dt.timedelta | None:
         """The time that a phrase such as "3 hours ago" names."""
@@ -87,7 +92,7 @@ class DateReader:
         return None
 
     def _is_possible(self, day: dt.date) -> bool:
-        return day.year > 1900 and day not in _PLACEHOLDERS and day - dt.timedelta(days=1) <= self._latest
+        return day.year in _YEARS and day not in _PLACEHOLDERS and day - dt.timedelta(days=1) <= self._latest
 
     def _readings(self, match: re.Match[str]) -> Iterator[dt.date]:
         parts = match.groupdict()

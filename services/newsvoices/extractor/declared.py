@@ -1,7 +1,5 @@
 """What a page says of itself in its meta tags, links and JSON-LD."""
 
-import html
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,13 +7,13 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml.html import HtmlElement
 
+from newsvoices.extractor.json_ld import is_json_ld, source_of, unescaped, value_of
 from newsvoices.extractor.layout import tidy
 
 _MOST_NODES = 200
 _BORROWED_DOMAINS = ("ai", "co", "fm", "io", "me", "tv")
 _ARTICLE_TYPE = re.compile(r"article|posting|report|review|recipe|news(?!media)", re.I)
 _SALVAGED = re.compile(r'"(headline|datePublished|articleSection|isAccessibleForFree)"\s*:\s*"([^"\\]{1,500})"\s*[,}]')
-_WRAPPING = re.compile(r"^[\s/*]*(?:<!\[CDATA\[|<!--)?[\s/*]*")
 _MARKUP = re.compile(r"</?(?:a|b|br|em|i|p|span|strong|sub|sup)\b[^<>]*>", re.I)
 
 
@@ -34,8 +32,8 @@ class Declared:
                 self.title = self.title or ("" if element.xpath("ancestor::svg") else plain(element.text))
             elif element.tag != "script":
                 self._links.setdefault(element.get("rel", str(element.tag)).strip().lower(), element.get("href", ""))
-            elif "ld+json" in element.get("type", "").lower() and len(nodes) < _MOST_NODES:
-                nodes += _read_json_ld(element.text or "")
+            elif is_json_ld(element) and len(nodes) < _MOST_NODES:
+                nodes += _nodes(element)
         self.nodes = nodes[:_MOST_NODES]
         self.canonical_url = self._canonical(url)
         self.url = url or self.canonical_url
@@ -114,19 +112,10 @@ def plain(value: object) -> str:
     return tidy(_MARKUP.sub(" ", unescaped(value[:2000]))) if isinstance(value, str) else ""
 
 
-def unescaped(text: str) -> str:
-    """Text from JSON, which templates escape once or twice, and which may hold half of a surrogate pair."""
-    return html.unescape(html.unescape(text)).encode(errors="ignore").decode()
-
-
-def _read_json_ld(source: str) -> Iterator[dict[str, Any]]:
-    source = _WRAPPING.sub("", source)
-    if source.startswith(("{&quot;", "[{&quot;")):
-        source = html.unescape(source)
-    try:
-        pending = [json.JSONDecoder(strict=False).raw_decode(source)[0]]
-    except (ValueError, RecursionError):
-        salvaged = dict(reversed(_SALVAGED.findall(source)))
+def _nodes(script: HtmlElement) -> Iterator[dict[str, Any]]:
+    pending = [value_of(script)]
+    if pending == [None]:
+        salvaged = dict(reversed(_SALVAGED.findall(source_of(script))))
         pending = [{"@type": "Article", **salvaged}] if salvaged else []
     for value in pending:
         if isinstance(value, list):

@@ -62,8 +62,8 @@ class PageParser:
         declared = Declared(tree, source.url)
         posts = find_posts(tree, source.url)
         for node in posts.nodes:
-            if node.getparent() is not None:
-                node.drop_tree()
+            if node is not tree:
+                node.clear(keep_tail=True)
         layout = lay_out(tree)
         if len(layout.lines) > MAX_LINES:
             raise UnreadablePage("too_large", f"the page has more than {MAX_LINES:,} lines of text")

@@ -49,8 +49,7 @@ def find_published(
     if stamps and first_shown and _outranks(first_shown[0], stamps[0], _stamps(reader, _modified_values(declared))):
         stamps = stamps if _is_confirmed(stamps[0], shown, in_url) else []
     if not stamps and first_shown:
-        plain_days = [date.readings[0] for date in shown if len(date.readings) == 1]
-        stamps = [_stamp_of(first_shown[0], in_url + plain_days)]
+        stamps = [_stamp_of(first_shown[0], in_url, datelines)]
     stamps = stamps or _stamps(reader, map(str, in_url)) or _stamps(reader, _script_values(layout))
     if stamps:
         stamps += (date.stamp for date in first_shown[:1] if date.stamp)
@@ -80,13 +79,17 @@ def _outranks(dateline: Dateline, stamp: dt.datetime, modified: list[dt.datetime
 
 def _is_confirmed(stamp: dt.datetime, shown: list[Dateline], in_url: list[dt.date]) -> bool:
     """Whether readers can see the stamp's day, give or take a time zone."""
-    slack = _DAY if stamp.tzinfo else dt.timedelta()
-    return any(abs(day - stamp.date()) <= slack for day in (*in_url, *(day for date in shown for day in date.readings)))
+    return not _possible_days(stamp).isdisjoint((*in_url, *(day for date in shown for day in date.readings)))
 
 
-def _stamp_of(dateline: Dateline, others: list[dt.date]) -> dt.datetime:
-    """The page's other dates settle one such as 03/04/2025."""
-    day = next((day for day in dateline.readings if day in others), dateline.readings[0])
+def _possible_days(stamp: dt.datetime) -> set[dt.date]:
+    """The days on which the publisher may have been at that moment."""
+    zones = (dt.timezone(dt.timedelta(hours=hours)) for hours in _ZONE_HOURS if stamp.tzinfo)
+    return {stamp.date(), *(stamp.astimezone(zone).date() for zone in zones)}
+
+
+def _stamp_of(dateline: Dateline, in_url: list[dt.date], datelines: Datelines) -> dt.datetime:
+    day = next((day for day in dateline.readings if day in in_url), None) or datelines.likelier(dateline.readings)
     return dateline.stamp or dt.datetime.combine(day, dt.time())
 
 
@@ -133,8 +136,7 @@ def _localise(stamps: list[dt.datetime], seen: list[dt.date], zone: ZoneInfo | N
         return Published(local.date(), utc)
     if zone:
         return Published(utc.astimezone(zone).date(), utc)
-    possible = {(utc + dt.timedelta(hours=hours)).date() for hours in _ZONE_HOURS}
-    return Published(next((day for day in seen if day in possible), utc.date()), utc)
+    return Published(next((day for day in seen if day in _possible_days(utc)), utc.date()), utc)
 
 
 def _in_utc(stamp: dt.datetime) -> dt.datetime:

@@ -46,7 +46,13 @@ class Extractor:
             return Skipped("too_large", failed=True)
         if page.obstacle:
             return Skipped(page.obstacle, date=page.article.date, lang=page.article.lang)
-        return ExtractedArticle(capture=capture, article=page.article, candidates=page.candidates, records=page.records)
+        return ExtractedArticle(
+            capture=capture,
+            article=page.article,
+            candidates=page.candidates,
+            records=page.records,
+            models=dict(self.models),
+        )
 
 
 def _imported(event: FetchedPage, article: Article) -> Outcome[ExtractedArticle]:

@@ -9,8 +9,9 @@ from newsvoices.extractor.body.asides import without_asides
 from newsvoices.extractor.body.model import BodyModel
 from newsvoices.extractor.body.offers import without_offer
 from newsvoices.extractor.body.repeats import without_repeats
-from newsvoices.extractor.declared import Declared, unescaped
+from newsvoices.extractor.declared import Declared
 from newsvoices.extractor.headline import Headline
+from newsvoices.extractor.json_ld import unescaped
 from newsvoices.extractor.layout import Layout, tidy
 from newsvoices.extractor.phrases import phrases_for
 

@@ -9,6 +9,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from newsvoices.extractor.declared import Declared, plain, split_url
+from newsvoices.extractor.json_ld import is_json_ld, value_of
 from newsvoices.schemas.bylines import BylineCandidate, Kind, Origin
 
 _MOST_CANDIDATES = 80
@@ -47,18 +48,11 @@ def _declarations(tree: HtmlElement, declared: Declared) -> Iterator[tuple[str, 
             if origin := _meta_origin(element):
                 yield element.get("content", ""), origin, None
         elif len(script := element.text or "") < _LONGEST_SCRIPT:
-            is_json_ld = "ld+json" in element.get("type", "")
-            if not is_json_ld or ("author" not in declared.article and _is_broken(script)):
-                for found in islice(_SCRIPT_AUTHOR.finditer(script), 1 if is_json_ld else 3):
-                    yield _unescape(found[2]), "json_ld" if is_json_ld else "script", None
-
-
-def _is_broken(script: str) -> bool:
-    try:
-        json.loads(script, strict=False)
-    except (ValueError, RecursionError):
-        return True
-    return False
+            names = (_unescape(found[2]) for found in _SCRIPT_AUTHOR.finditer(script))
+            if not is_json_ld(element):
+                yield from ((name, "script", None) for name in islice(names, 3))
+            elif "author" not in declared.article and value_of(element) is None:
+                yield next(names, ""), "json_ld", None
 
 
 def _unescape(literal: str) -> str:

@@ -1,13 +1,13 @@
 """Posts that a page gives in schema.org JSON-LD, as pages do whose script draws them."""
 
-import html
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from lxml.html import HtmlElement
 
+from newsvoices.extractor.json_ld import is_json_ld, unescaped, value_of
+from newsvoices.extractor.layout import tidy
 from newsvoices.schemas.posts import PostField, PostRecords
 
 _POST_KEY = re.compile(r'"(?:comments?|reviews?|acceptedAnswer|suggestedAnswer)"')
@@ -18,8 +18,8 @@ def declared_posts(tree: HtmlElement) -> PostRecords | None:
     """Signed comments, answers and reviews. A sole review is left out, since it is most often the article."""
     posts: dict[tuple[str, str], str] = {}
     for script in tree.iter("script"):
-        if script.get("type") == "application/ld+json" and _POST_KEY.search(script.text or ""):
-            for key, item in _items(script.text or ""):
+        if is_json_ld(script) and _POST_KEY.search(script.text or ""):
+            for key, item in _items(value_of(script)):
                 name, text = _text(item.get("author"), "name"), _text(item, "text", "reviewBody", "description")
                 if name and text and _POST_KEY.fullmatch(f'"{key}"'):
                     posts[name, text] = key
@@ -31,12 +31,9 @@ def declared_posts(tree: HtmlElement) -> PostRecords | None:
     return PostRecords(texts=texts, fields=(PostField(values=dict(enumerate(names)), declared=True),))
 
 
-def _items(source: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _items(root: object) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object, in the order of the source, with the key under which it stands."""
-    try:
-        stack = [("", json.loads(source, strict=False))]
-    except (ValueError, RecursionError):
-        return
+    stack = [("", root)]
     while stack:
         key, value = stack.pop()
         if isinstance(value, dict):
@@ -52,7 +49,4 @@ def _text(value: object, *keys: str) -> str:
         value = value[0]
     if isinstance(value, dict):
         value = next((value[key] for key in keys if value.get(key)), None)
-    if not isinstance(value, str):
-        return ""
-    # A JSON escape can spell half a surrogate pair, which no event could carry.
-    return " ".join(html.unescape(_TAG.sub(" ", value)).encode(errors="replace").decode().split())
+    return tidy(unescaped(_TAG.sub(" ", value))) if isinstance(value, str) else ""
