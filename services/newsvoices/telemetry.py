@@ -32,7 +32,7 @@ CONSUMER_LAG = Gauge("newsvoices_consumer_lag", "Events that a service's consume
 OUTBOX_PAGES = Gauge("newsvoices_outbox_pages", "Pages with no stored outcome: waiting or published.", ["state"])
 DEAD_LETTERS = Gauge("newsvoices_dead_letters", "Dead letters in the store.")
 CHILD_DEATHS = Counter("newsvoices_child_deaths", "Child processes that crashed or passed a limit.", ["reason"])
-DEPENDENCY_UP = Gauge("newsvoices_dependency_up", "Whether the broker or the store answers.", ["dependency"])
+DEPENDENCY_UP = Gauge("newsvoices_dependency_up", "Whether the broker or the store can be used.", ["dependency"])
 MODEL_INFO = Gauge("newsvoices_model_info", "1 for each loaded model.", ["stage", "model", "version", "provider"])
 REQUEST_SECONDS = Histogram(
     "newsvoices_request_seconds", "Time to answer a request to the API or the dashboard.", ["route", "status"]

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -23,6 +24,8 @@ from tests.support.servers import free_port
         (["service", "aggregator"], {}, "postgresql:// URL"),
         (["topics"], {}, "check NEWSVOICES_KAFKA_BROKERS"),
         (["status"], {}, "check NEWSVOICES_KAFKA_BROKERS"),
+        (["topics"], {"NEWSVOICES_KAFKA_BROKERS": "127.0.0.1:x"}, "not a list of host:port"),
+        (["service", "byline"], {"NEWSVOICES_KAFKA_BROKERS": "kafka://127.0.0.1:1"}, "not a list of host:port"),
         (["topics"], {"NEWSVOICES_KAFKA_USERNAME": "ana"}, "SASL needs all of"),
         (["service", "tagger"], {"NEWSVOICES_KAFKA_CA_FILE": "absent.pem"}, "absent.pem cannot be used"),
         (["dead-letters", "replay"], {}, "say which dead letters"),
@@ -49,12 +52,17 @@ def test_the_asyncapi_document_covers_the_topology_and_its_references_resolve():
             target = target[step]
 
 
-def test_a_faust_worker_that_loses_its_broker_reports_an_outage():
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_faust_worker_that_loses_its_broker_reports_an_outage_and_no_traceback(capfd):
     settings, host = Settings(kafka_brokers=f"127.0.0.1:{free_port()}"), SimpleNamespace(batch=1, workers=1)
 
     async def run():
         async with asyncio.timeout(120):
             await Worker(SERVICES["byline"], settings, host, publisher=None).run(asyncio.Event())
 
+    threads = set(threading.enumerate())
     with pytest.raises(KafkaError):
         asyncio.run(run())
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()
+    assert "Traceback" not in capfd.readouterr().err

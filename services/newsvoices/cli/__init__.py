@@ -61,11 +61,12 @@ def _explain(error: Exception) -> str | None:
         return error.format_message().replace("Value error, ", "")
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    from sqlalchemy.exc import DatabaseError, OperationalError
+    from sqlalchemy.exc import DatabaseError
 
-    if isinstance(error, OperationalError) or type(error) is DatabaseError:
-        cause = str(error.orig).partition("\n")[0]
-        return f"the store cannot be used ({cause}); check --db, its permissions and the free space"
+    from newsvoices.runtime.outages import describe, store_failed
+
+    if store_failed(error) or type(error) is DatabaseError:
+        return f"the store cannot be used ({describe(error)}); check --db, its permissions and the free space"
     return None
 
 

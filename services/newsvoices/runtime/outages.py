@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
@@ -16,13 +17,21 @@ T = TypeVar("T")
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 5.0
 PAST_A_LIMIT = "54"
 """The class of PostgreSQL's errors for a value that is too large, which psycopg counts as operational."""
+CLOSED_TO_US = ("25006", "42501")
+"""PostgreSQL's errors for a read-only server, as during a failover, and for a missing privilege."""
+
+paused = Counter[str]()
+"""How many pieces of work are waiting for each dependency."""
 
 
 def store_failed(error: Exception) -> bool:
     """Whether the store is at fault, rather than what was written to it."""
-    if not isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError):
+    if not isinstance(error, sa.exc.DBAPIError):
         return False
-    return not (getattr(error.orig, "sqlstate", None) or "").startswith(PAST_A_LIMIT)
+    state = getattr(error.orig, "sqlstate", None) or ""
+    if error.connection_invalidated or state in CLOSED_TO_US:
+        return True
+    return isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError) and not state.startswith(PAST_A_LIMIT)
 
 
 def describe(error: BaseException) -> str:
@@ -42,7 +51,11 @@ async def outlast(dependency: str, is_outage: Callable[[Exception], bool], work:
                 raise
             if seconds == FIRST_PAUSE:
                 log.warning(f"paused until the {dependency} is back", cause=describe(error))
-        await asyncio.sleep(seconds)
+        paused[dependency] += 1
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            paused[dependency] -= 1
         seconds = min(2 * seconds, LONGEST_PAUSE)
 
 

@@ -1,5 +1,6 @@
 """How the brokers are reached."""
 
+import re
 import ssl
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -12,10 +13,14 @@ from newsvoices.settings import Settings
 
 T = TypeVar("T")
 REQUEST_SECONDS = 30
+_BROKER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?", re.ASCII)
 
 
 def brokers(settings: Settings) -> list[str]:
-    return [broker.strip() for broker in settings.kafka_brokers.split(",") if broker.strip()]
+    found = settings.kafka_brokers.replace(",", " ").split()
+    if not found or not all(_BROKER.fullmatch(broker) for broker in found):
+        raise UsageError(f"NEWSVOICES_KAFKA_BROKERS: {settings.kafka_brokers!r} is not a list of host:port")
+    return found
 
 
 def tls(settings: Settings) -> ssl.SSLContext | None:

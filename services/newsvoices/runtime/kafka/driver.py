@@ -16,10 +16,13 @@ from newsvoices.settings import Settings
 
 SESSION_SECONDS = 10
 """How soon the partitions of a replica that died go to the others."""
+_LOGGER = logging.getLogger("faust")  # A subclass would log under this module's name, at our own level.
 
 
 class _Thread(stock.AIOKafkaConsumerThread):
     """Its failure reaches the app, which raises it. Faust would also print it, and raise it again in the thread."""
+
+    logger = _LOGGER
 
     def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:
         pass
@@ -30,6 +33,8 @@ class _Thread(stock.AIOKafkaConsumerThread):
 
 
 class _Consumer(stock.Consumer):
+    logger = _LOGGER
+
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
 
@@ -42,7 +47,7 @@ class _Transport(stock.Transport):
 
 
 class _App(faust.App):
-    logger = logging.getLogger("faust")
+    logger = _LOGGER
 
     class BootStrategy(faust.app.BootStrategy):
         enable_kafka_producer = False  # Faust's own commits past a send that failed.

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from newsvoices.errors import UsageError
 from newsvoices.runtime.kafka.topics import open_cluster
-from newsvoices.runtime.outages import describe
+from newsvoices.runtime.outages import describe, paused
 from newsvoices.runtime.upkeep import measure_store
 from newsvoices.settings import Settings
 from newsvoices.telemetry import CONSUMER_LAG, DEPENDENCY_UP
@@ -27,7 +27,7 @@ class Health:
 
     def __init__(self, settings: Settings, stop: asyncio.Event) -> None:
         self._settings, self._stop = settings, stop
-        self._up: dict[str, bool | None] = {}
+        self._answers: dict[str, bool | None] = {}
         self.broker_found = asyncio.Event()
         self.working = False
 
@@ -50,7 +50,7 @@ class Health:
 
     async def watch_broker(self, services: Sequence[Service]) -> None:
         """Measures these services' lag, which also shows that the broker answers and that the topics exist."""
-        self._up["broker"] = None
+        self._depend_on("broker")
         while True:
             try:
                 async with open_cluster(self._settings) as cluster:
@@ -73,7 +73,7 @@ class Health:
             with engine.connect() as connection:
                 measure_store(connection)
 
-        self._up["store"] = None
+        self._depend_on("store")
         while True:
             try:
                 async with asyncio.timeout(PATIENCE_SECONDS):
@@ -83,18 +83,24 @@ class Health:
                 self._note("store", error)
             await asyncio.sleep(PROBE_SECONDS)
 
+    def _depend_on(self, dependency: str) -> None:
+        self._answers[dependency] = None
+        DEPENDENCY_UP.labels(dependency).set_function(lambda: self._is_up(dependency))
+
+    def _is_up(self, dependency: str) -> bool:
+        """A probe only reads, so it misses a full disk or a refused write. Paused work shows those."""
+        return bool(self._answers[dependency]) and not paused[dependency]
+
     def _note(self, dependency: str, error: Exception | None) -> None:
-        up = error is None
-        if up != self._up[dependency]:
+        if (error is None) != self._answers[dependency]:
             if error:
                 log.warning(f"the {dependency} does not answer", cause=describe(error))
             else:
                 log.info(f"the {dependency} answers")
-        self._up[dependency] = up
-        DEPENDENCY_UP.labels(dependency).set(up)
+        self._answers[dependency] = error is None
 
     async def _ready(self, _: web.Request) -> web.Response:
-        faults = [f"the {dependency} does not answer" for dependency, up in self._up.items() if not up]
+        faults = [f"waiting for the {dependency}" for dependency in self._answers if not self._is_up(dependency)]
         if self._stop.is_set() or not self.working:
             faults.append("stopping" if self._stop.is_set() else "starting")
         return web.Response(status=503 if faults else 200, text="\n".join(faults or ["ready"]) + "\n")
