@@ -139,7 +139,6 @@ def test_keda_watches_each_group_on_its_topics_and_stops_at_the_partitions():
                 "lagThreshold": "100",
                 "offsetResetPolicy": "earliest",
                 "tls": "disable",
-                "sasl": "none",
             }
             for topic in service.reads
         ]

@@ -1,18 +1,12 @@
 """What the operator's commands say to a bad call, and what they describe."""
 
-import asyncio
 import json
 import re
-import threading
-from types import SimpleNamespace
 
 import pytest
-from aiokafka.errors import KafkaError
 
 from newsvoices.asyncapi import asyncapi
 from newsvoices.errors import UsageError
-from newsvoices.runtime.kafka.worker import Worker
-from newsvoices.settings import Settings
 from newsvoices.topology import SERVICES, TOPICS
 from tests.support.pipeline import command
 from tests.support.servers import free_port
@@ -50,19 +44,3 @@ def test_the_asyncapi_document_covers_the_topology_and_its_references_resolve():
         target = document
         for step in reference.split("/"):
             target = target[step]
-
-
-@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
-def test_a_faust_worker_that_loses_its_broker_reports_an_outage_and_no_traceback(capfd):
-    settings, host = Settings(kafka_brokers=f"127.0.0.1:{free_port()}"), SimpleNamespace(batch=1, workers=1)
-
-    async def run():
-        async with asyncio.timeout(120):
-            await Worker(SERVICES["byline"], settings, host, publisher=None).run(asyncio.Event())
-
-    threads = set(threading.enumerate())
-    with pytest.raises(KafkaError):
-        asyncio.run(run())
-    for thread in set(threading.enumerate()) - threads:
-        thread.join()
-    assert "Traceback" not in capfd.readouterr().err

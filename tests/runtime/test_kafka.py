@@ -7,19 +7,22 @@ that a service lost would show as a page that never ends.
 import json
 import uuid
 
+import psycopg
 import pytest
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
+from newsvoices.errors import UsageError
 from newsvoices.store import dead_letters
 from newsvoices.store.database import open_store
-from newsvoices.topology import CONSUMERS, EXTRACTED, FETCHED, SERVICES, TAGGED, TOPICS
+from newsvoices.topology import EXTRACTED, FETCHED, SERVICES, STAGES, TAGGED, TOPICS
 from tests.support.cluster import Cluster, administer
+from tests.support.manual import follow
 from tests.support.pipeline import Process, command, done, html, page, queue, report, site, unfinished
 from tests.support.servers import Postgres, wait_until
 
 pytestmark = pytest.mark.cluster
 
-WAVES = {**dict.fromkeys(SERVICES, 40), "scaling": 160, "broker": 40, "store": 40, "drain": 40}
+WAVES = {"killed": 120, "scaling": 160, "broker": 40, "store": 40, "drain": 40}
 SLOW = {"FAULTS_DELAY": "0.03"}
 
 
@@ -83,8 +86,7 @@ def start_wave(cluster, outlet, busy="tagger"):
     (process,) = cluster.replicas[busy]
     before = process.metric("newsvoices_outcomes_total")
     queue(cluster.engine, wave(outlet))
-    if busy != "crawler":
-        cluster.wait_until(lambda: process.metric("newsvoices_outcomes_total") > before, f"the {busy} to be busy")
+    cluster.wait_until(lambda: process.metric("newsvoices_outcomes_total") > before, f"the {busy} to be busy")
 
 
 def test_a_crawl_gives_the_local_runtime_s_report(cluster, check, feed, local_db):
@@ -95,25 +97,36 @@ def test_a_crawl_gives_the_local_runtime_s_report(cluster, check, feed, local_db
     check(outlet)
 
 
-def test_a_replay_of_every_topic_changes_no_figure(cluster):
-    queue(cluster.engine, [page("replayed", key) for key in range(4)])
+def test_a_restore_loses_no_result_and_a_replay_of_every_topic_changes_no_figure(cluster, database, tmp_path):
+    queue(cluster.engine, [page("restored", key) for key in range(4)])
+    follow("pg_dump", tmp_path, database.programs, cluster.env)
+    queue(cluster.engine, [page("restored", key) for key in range(4, 8)])
     cluster.settle()
-    before, names = report(cluster.db), [service.name for service in CONSUMERS]
-    cluster.stop(*names)
-    cluster.rewind(*names)
-    assert min(cluster.backlog().values()) >= 4
-    cluster.start(*names)
+    before, stages = report(cluster.db), [service.name for service in STAGES]
+    with pytest.raises(UsageError, match="the aggregator is running"):
+        cluster.rewind("aggregator")
+    cluster.stop(*SERVICES)
+
+    follow("pg_restore", tmp_path, database.programs, cluster.env)
+    assert report(cluster.db) != before
+    cluster.start("aggregator")
+    cluster.wait_until(lambda: not cluster.backlog()["aggregator"], "the results to be read again")
+    assert report(cluster.db) == before
+
+    cluster.rewind(*stages)
+    assert min(cluster.backlog()[name] for name in stages) >= 8
+    cluster.start("crawler", *stages)
     cluster.settle()
     assert report(cluster.db) == before
 
 
-@pytest.mark.parametrize("name", SERVICES)
-def test_kill_9_of_a_service_loses_nothing(cluster, check, name):
-    start_wave(cluster, name, busy=name)
-    cluster.kill(name)
-    assert unfinished(cluster.engine)
-    cluster.start(name)
-    check(name)
+def test_kill_9_of_each_service_in_turn_loses_nothing(cluster, check):
+    start_wave(cluster, "killed", busy="aggregator")
+    for name in SERVICES:
+        cluster.kill(name)
+        assert unfinished(cluster.engine)
+        cluster.start(name)
+    check("killed")
 
 
 def test_taggers_go_from_1_to_3_to_1_under_load(cluster, check):
@@ -164,6 +177,22 @@ def test_an_outage_of_the_store_pauses_work(cluster, check, database):
         database.start()
     cluster.wait_until_ready()
     check("store")
+
+
+def test_a_store_that_turns_read_only_pauses_work_and_shows_in_readyz(cluster, database):
+    def set_read_only(value):
+        with psycopg.connect(database.address, autocommit=True) as connection:
+            connection.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+            connection.execute("SELECT pg_reload_conf()")
+
+    (crawler,) = cluster.replicas["crawler"]
+    set_read_only("on")
+    try:
+        cluster.wait_until(lambda: crawler.get("/readyz").text == "waiting for the store\n", "the pause to show")
+        assert "read-only transaction" in crawler.output
+    finally:
+        set_read_only("off")
+    cluster.wait_until_ready()
 
 
 def test_sigterm_commits_all_that_a_service_has_sent_on(cluster, check):

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from newsvoices.aggregator.writer import Aggregator
 from newsvoices.errors import InputError
 from newsvoices.runtime.messages import Message, dead_letter
+from newsvoices.runtime.outages import in_transaction, store_failed
 from newsvoices.runtime.sink import Sink
 from newsvoices.settings import Settings
 from newsvoices.stage import Rejected
@@ -20,8 +21,9 @@ from newsvoices.store.lock import StoreBusy, hold
 from newsvoices.store.tables import pages as tables
 from newsvoices.topology import DEAD, TAGGED
 from tests.support.articles import tagged
+from tests.support.manual import follow
 from tests.support.pipeline import done, page, queue, report, unfinished
-from tests.support.servers import wait_until
+from tests.support.servers import program, wait_until
 
 OUTLET = "Harbour Post"
 
@@ -130,6 +132,52 @@ def test_retention_drops_only_finished_pages_and_changes_no_figure(engine, store
         assert (expired.reason, expired.detail, dead_letters.content(connection, expired)) == ("x", "", None)
         with pytest.raises(InputError, match="no longer in the store"):
             dead_letters.replay(connection, expired)
+
+
+@pytest.mark.cluster
+def test_the_documented_backup_and_restore_of_sqlite_hold_for_a_store_in_use(tmp_path):
+    programs, db = program("sqlite3", conda="sqlite", debian="sqlite3").parent, tmp_path / "newsvoices.db"
+    engine = open_store(db)
+    store(engine, result(1))
+    before = report(db)
+    follow("VACUUM INTO", tmp_path, programs)
+    store(engine, result(2))
+    log = tmp_path / "newsvoices.db-wal"
+    left_by_a_kill = log.read_bytes()
+    engine.dispose()
+    log.write_bytes(left_by_a_kill)
+    follow("cp backup.db", tmp_path, programs)
+    assert report(db) == before
+
+
+@pytest.mark.cluster
+def test_a_missing_privilege_gives_one_line(postgres_url, cli):
+    engine, role = open_store(postgres_url), f"{sa.make_url(postgres_url).database}_guest"
+    with engine.begin() as connection:
+        connection.execute(sa.text(f"CREATE ROLE {role} LOGIN"))
+    engine.dispose()
+    run = cli("migrate", "--db", sa.make_url(postgres_url).set(username=role))
+    assert (run.returncode, len(run.stderr.splitlines())) == (2, 1), run.stderr
+    assert "permission denied" in run.stderr
+
+
+@pytest.mark.cluster
+def test_work_leaves_a_server_that_has_become_read_only(postgres_url):
+    engine = open_store(postgres_url)
+    with engine.begin() as connection:  # Only this pooled connection, as after a failover.
+        connection.execute(sa.text("SET default_transaction_read_only = on"))
+    asyncio.run(asyncio.wait_for(in_transaction(engine, outbox.put, [page(OUTLET, 1)]), 60))
+    assert unfinished(engine) == 1
+    engine.dispose()
+
+
+@pytest.mark.cluster
+def test_a_transaction_that_the_server_ends_for_idleness_is_an_outage(postgres_url):
+    engine = open_store(postgres_url)
+    with pytest.raises(sa.exc.DBAPIError) as caught, engine.begin() as connection:
+        connection.execute(sa.text("SET idle_in_transaction_session_timeout = 1"))
+        wait_until(lambda: outbox.unfinished(connection), "the server to end it", 60)
+    assert store_failed(caught.value)
 
 
 def free(engine):

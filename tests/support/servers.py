@@ -212,10 +212,3 @@ def postgres():
     """The URL of a new PostgreSQL server."""
     with Postgres() as server:
         yield server.address
-
-
-@contextlib.contextmanager
-def kafka():
-    """The address of a new broker."""
-    with Kafka() as server:
-        yield server.address

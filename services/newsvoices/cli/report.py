@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     from newsvoices.indicators.answers import Comparison, Report, Row, Versions
     from newsvoices.indicators.queries import Query
-    from newsvoices.settings import Settings
 
 app = typer.Typer()
 
@@ -153,7 +152,7 @@ def _side_filters(text: str) -> Filters:
     return {name: values if len(values) > 1 else values[0] for name, values in given.items()}
 
 
-def print_report(engine: "sa.Engine", settings: "Settings") -> None:
+def print_report(engine: "sa.Engine") -> None:
     """The default rule, by outlet."""
     from newsvoices.indicators import report
     from newsvoices.indicators.queries import Query

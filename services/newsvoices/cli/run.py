@@ -152,7 +152,7 @@ def demo(
             add_feeds(engine, [Source(url, outlet=name) for url, name in feeds.items()])
             _crawl(engine, settings, (), once=True)
             print()
-            print_report(engine, settings)
+            print_report(engine)
             if not once:
                 sys.stdout.flush()
                 _warn("The dashboard is at the link above. Press Ctrl-C to end the demo.", prefix="")

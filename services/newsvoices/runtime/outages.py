@@ -17,8 +17,7 @@ T = TypeVar("T")
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 5.0
 PAST_A_LIMIT = "54"
 """The class of PostgreSQL's errors for a value that is too large, which psycopg counts as operational."""
-CLOSED_TO_US = ("25006", "42501")
-"""PostgreSQL's errors for a read-only server, as during a failover, and for a missing privilege."""
+NO_PRIVILEGE = "42501"
 
 paused = Counter[str]()
 """How many pieces of work are waiting for each dependency."""
@@ -29,7 +28,7 @@ def store_failed(error: Exception) -> bool:
     if not isinstance(error, sa.exc.DBAPIError):
         return False
     state = getattr(error.orig, "sqlstate", None) or ""
-    if error.connection_invalidated or state in CLOSED_TO_US:
+    if error.connection_invalidated or state == NO_PRIVILEGE:
         return True
     return isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError) and not state.startswith(PAST_A_LIMIT)
 

@@ -31,9 +31,11 @@ async def _draw_bar(look: Callable[[], Awaitable[Summary]], console: Console) ->
 
 
 async def _log_lines(look: Callable[[], Awaitable[Summary]]) -> None:
-    shown = 0, 0
+    shown = {"done": 0, "waiting": 0}
     while True:
         await asyncio.sleep(LINE_SECONDS)
         summary = await look()
-        if shown != (shown := (summary.endings.total(), summary.waiting)):
-            log.info("progress", done=shown[0], waiting=shown[1])
+        now = {"done": summary.endings.total(), "waiting": summary.waiting}
+        if now != shown:
+            log.info("progress", **now)
+        shown = now

@@ -25,7 +25,9 @@ spec:
         # As the services read: a group with no offset has all of its topic before it.
         offsetResetPolicy: earliest
         tls: {{ if or .kafka_tls $ca }}enable{{ else }}disable{{ end }}
-        sasl: {{ get (dict "PLAIN" "plaintext" "SCRAM-SHA-256" "scram_sha256" "SCRAM-SHA-512" "scram_sha512") $sasl | default "none" }}
+        {{- if $sasl }}
+        sasl: {{ get (dict "PLAIN" "plaintext" "SCRAM-SHA-256" "scram_sha256" "SCRAM-SHA-512" "scram_sha512") $sasl }}
+        {{- end }}
       {{- if or $sasl $ca }}
       authenticationRef: {name: {{ $name }}}
       {{- end }}

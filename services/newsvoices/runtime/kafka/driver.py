@@ -41,6 +41,9 @@ class _Consumer(stock.Consumer):
     def on_buffer_full(self, tp: TP) -> None:
         """The full buffer holds the fetcher back by itself. Faust would put it to sleep for a second at a time."""
 
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """The lag shows a stall. In a long outage Faust would log an error for each partition every few seconds."""
+
 
 class _Transport(stock.Transport):
     Consumer = _Consumer
@@ -58,6 +61,15 @@ class _App(faust.App):
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self)
 
+    async def _on_partitions_revoked(self, revoked: set[TP]) -> None:
+        if self.should_stop:  # Replicas that stop together start a rebalance, which waits for the work in hand.
+            await self._consumer_wait_empty(self.consumer, self.log)
+        else:
+            await super()._on_partitions_revoked(revoked)
+
+    def _on_rebalance_when_stopped(self) -> None:
+        """Faust would close the connections under its last commit, and then wait for that for ever."""
+
 
 def new_app(group: str, settings: Settings, buffer: int) -> faust.App:
     """A member of a consumer group, on the running loop, that reads `buffer` events ahead."""
@@ -68,6 +80,8 @@ def new_app(group: str, settings: Settings, buffer: int) -> faust.App:
         broker_client_id=settings.kafka_prefix,
         broker_commit_interval=1,
         broker_heartbeat_interval=1,
+        # An outage may last any time, and Faust never rejoins a group that it left for being idle.
+        broker_max_poll_interval=10**9,
         broker_request_timeout=REQUEST_SECONDS,
         broker_session_timeout=SESSION_SECONDS,
         broker_rebalance_timeout=REQUEST_SECONDS,
@@ -91,4 +105,4 @@ def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredent
     if login := sasl(settings):
         mechanism, username, password = login
         return faust.SASLCredentials(username=username, password=password, ssl_context=context, mechanism=mechanism)
-    return context and faust.SSLCredentials(context)
+    return faust.SSLCredentials(context) if context else None
