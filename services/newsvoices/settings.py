@@ -29,8 +29,6 @@ class Settings(BaseSettings):
     """Opens names, sentences and writes. Without it, a new one is made at each start and printed."""
     allowed_hosts: str | None = None
     """Host names by which the dashboard may be reached, besides loopback, separated by commas."""
-    public_figures: bool = False
-    """Whether other machines see the aggregates without the token, as this machine does."""
     log_format: Literal["text", "json"] = "text"
     """The form of the log on standard error."""
 

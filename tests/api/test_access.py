@@ -8,7 +8,7 @@ from newsvoices.api import access
 from newsvoices.api.app import create_app
 from newsvoices.settings import Settings
 from tests.support.articles import NAMES
-from tests.support.site import LONE, TOKEN, page, served, words
+from tests.support.site import LONE, TOKEN, page, words
 
 OPEN = {
     *("/", "/compare", "/coverage", "/signin", "/signout", "/docs", "/docs/oauth2-redirect", "/openapi.json"),
@@ -124,18 +124,8 @@ def test_a_signed_in_browser_writes_only_from_the_dashboard(site):
     ("host", "status"), [("rebound.example", 400), ("Voices.Example", 200), ("localhost:1", 200), ("[::1]:1", 200)]
 )
 def test_only_known_host_names_reach_the_figures(shared, host, status):
-    assert shared.editor.get("/api/v1/indicators", headers={"Host": host}).status_code == status
+    assert shared.visitor.get("/api/v1/indicators", headers={"Host": host}).status_code == status
     assert shared.visitor.get("/healthz", headers={"Host": host}).status_code == 200
-
-
-@pytest.mark.parametrize("proxied", [{"Host": "voices.example"}, {"X-Forwarded-For": "192.0.2.7"}])
-def test_other_machines_see_no_figure_without_the_token_until_they_are_published(shared, proxied):
-    figures = {"/", "/compare", "/coverage", *(path for path in OPEN if path.startswith("/api/"))}
-    assert {path for path in OPEN if shared.visitor.get(path, headers=proxied).status_code == 401} == figures
-    assert "not published" in words(shared.visitor.get("/", headers=proxied))
-    assert shared.editor.get("/", headers=proxied).status_code == 200
-    with served(shared.engine, allowed_hosts="voices.example", public_figures=True) as public:
-        assert [public.visitor.get(path, headers=proxied).status_code for path in ("/", "/articles")] == [200, 401]
 
 
 def test_a_visitor_is_told_what_is_hidden_and_why(shared):

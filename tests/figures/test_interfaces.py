@@ -59,6 +59,7 @@ def test_compare_takes_outlets_periods_and_filters(run, store_url):
     with Store(store_url) as store:
         expected = store.compare({"until": "2025-01-31"}, {"outlet": "B", "since": "2025-02-01"})
     assert (printed["first"]["articles"], printed["ci_low"]) == (8, expected.ci_low)
+    assert len(json.loads(run("compare", "A", "2025-02", "--by", "month", "--format", "json"))) == 1
     over_time = json.loads(run("compare", "A", "B", "--by", "month", "--format", "json"))
     assert [(one["period"], one["first"]["articles"], one["difference"]) for one in over_time] == [
         (month, 4, -0.5) for month in ("2025-01", "2025-02", "2025-03")

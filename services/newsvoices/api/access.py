@@ -51,32 +51,15 @@ async def require_token(trusted: Trusted) -> None:
         raise TokenNeeded("names, sentences and changes need the token; send it as `Authorization: Bearer TOKEN`")
 
 
-async def require_audience(request: Request, trusted: Trusted) -> None:
-    """Guards the aggregates. They are exact and current, so whoever keeps asking can work out one article's counts."""
-    if not trusted and not figures_are_open(request):
-        raise TokenNeeded("other machines need the token for figures too, unless NEWSVOICES_PUBLIC_FIGURES is true")
-
-
-def figures_are_open(request: Request) -> bool:
-    """To all if they are published, and else to this machine. A proxy on it gives itself away by the host's name."""
-    ends = request.client.host if request.client else "", request.url.hostname or ""
-    local = all(end == "localhost" or ((address := _address(end)) and address.is_loopback) for end in ends)
-    return local or context_of(request).settings.public_figures
-
-
 async def require_known_host(request: Request) -> None:
     """Refuses a name that a stranger's site may have pointed at this machine. An address cannot be so misused."""
     settings, host = context_of(request).settings, request.url.hostname or ""
     known = {name.strip().lower() for name in f"localhost,{settings.host},{settings.allowed_hosts or ''}".split(",")}
-    if host not in known and not _address(host):
-        raise HTTPException(400, f"the host {host!r} is not known; add it to NEWSVOICES_ALLOWED_HOSTS")
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
-        return ipaddress.ip_address(host)
+        ipaddress.ip_address(host)
     except ValueError:
-        return None
+        if host not in known:
+            raise HTTPException(400, f"the host {host!r} is not known; add it to NEWSVOICES_ALLOWED_HOSTS") from None
 
 
 def start_session(request: Request, response: Response) -> None:

@@ -12,7 +12,7 @@ from fastapi_offline import FastAPIOffline
 
 from newsvoices import __version__
 from newsvoices.api import health
-from newsvoices.api.access import require_audience, require_known_host, require_token
+from newsvoices.api.access import require_known_host, require_token
 from newsvoices.api.context import Context
 from newsvoices.api.dashboard import audits as audit_pages
 from newsvoices.api.dashboard import changes, corrections, evidence, overview, signin
@@ -50,8 +50,7 @@ def _assemble() -> FastAPI:
     app = FastAPIOffline(
         title="newsvoices",
         summary="Whose voices are heard in the news.",
-        description="Aggregates are open to the server's own machine, and to all once they are published. Names,"
-        " sentences, small groups and every change need the token.",
+        description="Aggregates are open. Names, sentences, small groups and every change need the token.",
         version=__version__,
         redoc_url=None,
         static_url="/static/docs",
@@ -59,15 +58,16 @@ def _assemble() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         max_body_size=MAX_BODY_BYTES,
     )
-    aggregates, guarded = ([Depends(who), Depends(require_known_filters)] for who in (require_audience, require_token))
+    checked = [Depends(require_known_filters)]
+    guarded = [Depends(require_token), *checked]
     api = APIRouter(prefix="/api/v1", responses=PROBLEMS)
-    api.include_router(figures.router, dependencies=aggregates)
+    api.include_router(figures.router, dependencies=checked)
     for module in (records, edits, audits):
         api.include_router(module.router, dependencies=guarded)
     pages = APIRouter(include_in_schema=False)
     pages.include_router(signin.router)
     for module in (overview, changes):
-        pages.include_router(module.router, dependencies=aggregates)
+        pages.include_router(module.router, dependencies=checked)
     for module in (evidence, corrections, audit_pages):
         pages.include_router(module.router, dependencies=guarded)
     for router in (api, pages):

@@ -90,12 +90,11 @@ def compare(
 
 def warn_of_mixture(mixed_models: "Versions") -> None:
     """On standard error, so that it also reaches whoever sends the figures to a file."""
-    from newsvoices.indicators.method import mixture
+    from newsvoices.indicators.method import mixture_with_remedy
 
     if mixed_models:
         sys.stdout.flush()
-        remedy = "`newsvoices reprocess` reads them all with the present one."
-        print(printable(f"newsvoices: {mixture(mixed_models)} {remedy}"), file=sys.stderr)
+        print(printable(f"newsvoices: {mixture_with_remedy(mixed_models)}"), file=sys.stderr)
 
 
 def _print_comparisons(answers: Sequence["Comparison"], first: str, second: str, by: str | None) -> None:

@@ -35,6 +35,12 @@ def mixture(mixed_models: Versions) -> str:
     )
 
 
+def mixture_with_remedy(mixed_models: Versions) -> str:
+    """The same, for whoever can mend it. A byline is found in the raw page, which expires."""
+    which = "those whose raw page is still kept" if "byline" in mixed_models else "them all"
+    return f"{mixture(mixed_models)} The command “newsvoices reprocess” reads {which} with the present one."
+
+
 def _corpus(report: Report) -> str:
     articles = sum(row.articles for row in report.rows)
     days = f" published from {report.first_day} to {report.last_day}" if report.first_day else ""

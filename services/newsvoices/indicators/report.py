@@ -73,16 +73,21 @@ def compare(
 def compare_over_time(
     engine: sa.Engine, first: Selection, second: Selection, by: Period, rule: Rule = "sources"
 ) -> list[Comparison]:
-    """The same for each day, week, month or year in which either side has articles. It needs a token."""
-    if (first.since, first.until) != (second.since, second.until):
+    """The same for each day, week, month or year that both sides cover and either has articles in. It needs a token."""
+    sides = first, second
+    since, until = max(side.since or dt.date.min for side in sides), min(side.until or dt.date.max for side in sides)
+    if since > until:
         raise UsageError(f"the two sides cover different days, so they cannot be compared by {by}; leave out --by")
-    reports = [report(engine, _query(side, rule=rule, by=[by]), trusted=True) for side in (first, second)]
+    reports = [report(engine, _query(side, rule=rule, by=[by]), trusted=True) for side in sides]
     periods = {(row.start, row.end, getattr(row, by)) for one in reports for row in one.rows if row.start and row.end}
     comparisons = []
     for start, end, label in sorted(periods):
-        days = {"since": max(start, first.since or start), "until": min(end, first.until or end)}
-        one, other = (side.model_copy(update=days) for side in (first, second))
-        comparisons.append(compare(engine, one, other, rule, trusted=True).model_copy(update={"period": label}))
+        if start <= until and end >= since:
+            one, other = (
+                side.model_copy(update={"since": max(start, side.since or start), "until": min(end, side.until or end)})
+                for side in sides
+            )
+            comparisons.append(compare(engine, one, other, rule, trusted=True).model_copy(update={"period": label}))
     return comparisons
 
 

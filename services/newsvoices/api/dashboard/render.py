@@ -9,10 +9,10 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
-from newsvoices.api.access import figures_are_open, is_trusted
+from newsvoices.api.access import is_trusted
 from newsvoices.api.context import context_of
 from newsvoices.api.dashboard import wording
-from newsvoices.indicators.method import mixture
+from newsvoices.indicators.method import mixture_with_remedy
 from newsvoices.indicators.queries import RULES, Counted
 
 _NO_FILTERS = Counted()
@@ -36,7 +36,13 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"link": link, "words": wording, "mixture": mixture, "RULES": RULES, "days": dt.timedelta}
+_TEMPLATES.globals |= {
+    "link": link,
+    "words": wording,
+    "mixture": mixture_with_remedy,
+    "RULES": RULES,
+    "days": dt.timedelta,
+}
 _TEMPLATES.filters |= {
     "percent": wording.percent,
     "points": wording.points,
@@ -57,7 +63,6 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         "method": request.method,
         "status": status,
         "trusted": is_trusted(request),
-        "figures_are_open": figures_are_open(request),
         "notice": context_of(request).notice,
         "filters": _NO_FILTERS,
     }

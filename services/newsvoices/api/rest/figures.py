@@ -1,4 +1,4 @@
-"""Aggregates. Without the token, the query layer withholds what could single out a person or an article."""
+"""Aggregates. They are open, and the query layer withholds what could single out a person or an article."""
 
 from typing import Annotated
 
