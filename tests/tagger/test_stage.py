@@ -80,3 +80,8 @@ def test_damaged_model_in_the_users_folder_is_refused(tmp_path):
 
 def test_result_does_not_depend_on_the_number_of_threads(tagger):
     assert Tagger(Settings(device="cpu", threads=3)).process(ARTICLES) == tagger.process(ARTICLES)
+
+
+def test_folder_with_no_model_in_it_is_refused_rather_than_ignored():
+    with pytest.raises(UsageError, match="holds one, as tagger/"):
+        Tagger(Settings(models=SHIPPED / "tagger"))

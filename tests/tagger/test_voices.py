@@ -79,7 +79,7 @@ def test_offsets_hold_after_emoji_and_in_either_form_of_accents(tagger, form):
 
 
 def test_quote_at_the_end_of_a_very_long_line_is_found(tagger):
-    text = "rain fell on the hills all day, " * 700 + "and so it ended. “We are soaked,” said Ruth Cole."
+    text = "rain fell on the hills all day, " * 3200 + "and so it ended. “We are soaked,” said Ruth Cole."
     quote = tagger.voices(text, "en").quotes[-1]
     assert (text[quote.start : quote.end], quote.speaker) == ("“We are soaked,”", "Ruth Cole")
 

@@ -57,8 +57,8 @@ def open_session(graph: bytes | Path, provider: str) -> Any:
 
 def find_model(name: str, models: Path | None, labels: tuple[str, ...] | None = None) -> Model:
     """The model of that name in the user's folder, or else the shipped one."""
-    if models is not None and not models.is_dir():
-        raise UsageError(f"{models}: no such folder; set NEWSVOICES_MODELS to a folder that holds {name}/")
+    if models is not None and not any((models / shipped.name).is_dir() for shipped in SHIPPED.iterdir()):
+        raise UsageError(f"{models}: no model is there; set NEWSVOICES_MODELS to a folder that holds one, as {name}/")
     return read_model(models / name if models and (models / name).is_dir() else SHIPPED / name, labels)
 
 
