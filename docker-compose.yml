@@ -143,8 +143,6 @@ services:
     environment:
       <<: *store-environment
       NEWSVOICES_TOKEN: ${NEWSVOICES_TOKEN:?set it in .env, as docs/deployment.md shows}
-      # Named here so that deploy/compose/demo.env can set it.
-      NEWSVOICES_PUBLIC_FIGURES: ${NEWSVOICES_PUBLIC_FIGURES:-}
     networks: [backend, outside]
     ports: ["127.0.0.1:${NEWSVOICES_PORT:-8000}:8000"]
 

@@ -111,7 +111,6 @@ def test_the_demo_has_a_store_of_its_own(compose):
     done = compose(*DEMO)
     assert json.loads(done.stdout)["volumes"]["postgres"]["name"] == "newsvoices-demo_postgres"
     assert settings_from(services(done)["crawler"]["environment"]).allow_private
-    assert settings_from(services(done)["api"]["environment"]).public_figures
     assert '[ "newsvoices-demo" != newsvoices-demo ]' in services(done)["outlets"]["command"][0]
 
 
