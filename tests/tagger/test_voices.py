@@ -1,4 +1,5 @@
 import json
+import textwrap
 import unicodedata
 from pathlib import Path
 
@@ -115,3 +116,13 @@ def test_pronoun_for_someone_unnamed_does_not_change_the_speakers_gender(tagger)
 def test_unfamiliar_name_counts_for_neither_gender(tagger):
     voices = tagger.voices("«La sequía ha acabado con la cosecha», lamenta Zorvantio Quintana.", "es")
     assert (sources(voices), voices.sentences_f, voices.sentences_m) == ({("Zorvantio Quintana", None)}, 0, 0)
+
+
+@pytest.mark.parametrize("width", range(50, 81, 3))
+def test_wrapped_lines_give_the_same_sources(tagger, width):
+    text = (
+        "The river rose through the night and closed both of the bridges to the old town. “We have never seen it so "
+        "high,” said Helen Marsh, who farms the land beside it. The council will meet on Monday to decide what can be "
+        "done for the families that had to leave, according to Owen Price."
+    )
+    assert sources(tagger.voices(textwrap.fill(text, width), "en")) == sources(tagger.voices(text, "en"))

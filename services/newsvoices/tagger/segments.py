@@ -13,8 +13,10 @@ OUTSIDE, OPENING, INSIDE, CLOSING = range(4)
 """A word's place with respect to the outermost quotation marks."""
 
 _WORD = re.compile(r"\w[\w\u0300-\u036f\u00ad]{0,59}|``|''|[^\s\u200b-\u200f\ufeff\ud800-\udfff]")
-# A line that breaks before a lower-case letter, with no stop, is only wrapped.
-_PARAGRAPH = re.compile(r"\S(?:[^\r\n]|(?<![.!?:\r\n])\r?\n(?=[a-zß-ÿ]))*")
+# A line that breaks before a lower-case letter, with no stop, is only wrapped. Where many are, so is any long line.
+_WRAP = re.compile(r"(?<![.!?:\r\n])\r?\n(?=[a-zß-ÿ])")
+_PARAGRAPH = re.compile(rf"\S(?:[^\r\n]+|{_WRAP.pattern})*")
+_WRAPPED_PARAGRAPH = re.compile(rf"\S(?:[^\r\n]+|{_WRAP.pattern}|(?<=[^\r\n]{{40}})(?<![.!?:])\r?\n(?=\S))*")
 _CLOSERS = {
     '"': ('"', "”", "“", "''"),
     "``": ("''", '"'),
@@ -66,7 +68,8 @@ def whole_sentence(text: str) -> Sentence:
 
 def split_sentences(text: str, lang: str) -> list[Sentence]:
     """Every sentence of a text, in order."""
-    paragraphs = [_read(text, *match.span(), number) for number, match in enumerate(_PARAGRAPH.finditer(text))]
+    pattern = _WRAPPED_PARAGRAPH if 4 * len(_WRAP.findall(text)) >= text.count("\n") else _PARAGRAPH
+    paragraphs = [_read(text, *match.span(), number) for number, match in enumerate(pattern.finditer(text))]
     for number, paragraph in enumerate(paragraphs):
         if paragraph.marks and paragraph.marks[-1] == INSIDE and OPENING in paragraph.marks:
             _run_on(paragraphs[number + 1 : number + 1 + _RUN_ON_PARAGRAPHS])
