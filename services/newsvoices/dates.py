@@ -34,10 +34,14 @@ _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 
 def timestamp(text: str) -> dt.datetime | None:
     """A moment in the form of ISO 8601 or RFC 822, or a day in words. It is naive if it names no known zone."""
-    text = _ZONE.sub(lambda zone: f"{zone[1] or ''}{zone[2] or '+00'}{zone[3] or '00'}", text[:100])
-    for parse in (dt.datetime.fromisoformat, email.utils.parsedate_to_datetime, _in_words):
+    spaced = joined = text[:100]
+    if zone := _ZONE.search(spaced):
+        clock, offset = spaced[: zone.start()] + (zone[1] or ""), f"{zone[2] or '+00'}{zone[3] or '00'}"
+        spaced, joined = f"{clock} {offset}", clock + offset
+    readings = (dt.datetime.fromisoformat, joined), (email.utils.parsedate_to_datetime, spaced), (_in_words, spaced)
+    for parse, form in readings:
         with suppress(ValueError, OverflowError):
-            if moment := parse(text):
+            if moment := parse(form):
                 return moment if moment.year in _YEARS else None
     return None
 

@@ -118,6 +118,7 @@ def test_row_that_looks_like_a_header_costs_none_above_it(sqlite, load):
     [
         ("2025-03-04 23:30:00 UTC", "2025-03-05"),
         ("Tue Mar 04 2025 23:30:00 GMT-0500 (Eastern Standard Time)", "2025-03-05"),
+        ("Tuesday, 04-Mar-25 23:30:00 GMT", "2025-03-05"),
         ("4 de febrero de 2025, mar", "2025-02-04"),
         ("25/03/65", "1965-03-25"),
     ],
