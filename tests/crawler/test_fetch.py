@@ -126,6 +126,7 @@ def trickle():
         (Reply(gzip.compress(bytes(range(256)))[:-30], headers={"Content-Encoding": "gzip"}), "bad_encoding"),
         (Reply(itertools.repeat(b"%PDF"), headers={"Content-Type": "application/pdf"}), "not_html"),
         (Reply([b"half"], headers={"Content-Length": 100}), "connection_lost"),
+        (Reply(headers={"Content-Length": "many"}), "bad_answer"),
         (redirect("/page"), "redirect_loop"),
         (redirect("file:///etc/hostname"), "bad_url"),
         (Reply(status=403), "http_403"),

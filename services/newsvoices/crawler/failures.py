@@ -12,6 +12,7 @@ _PASSING = {
     "dns_failed": "the host's name could not be resolved",
     "connection_failed": "no connection could be made",
     "connection_lost": "the connection broke before the answer was whole",
+    "bad_answer": "the answer is not valid HTTP, or its headers pass the limit",
     "tls_failed": "the TLS handshake failed, or the certificate is not trusted",
     "timeout": "the answer took too long",
     "robots_unreachable": "robots.txt could not be read, which forbids crawling for now",

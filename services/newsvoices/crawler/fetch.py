@@ -38,7 +38,7 @@ MAX_REDIRECTS = 10
 MAX_RETRY_AFTER = 86_400
 
 _SPOOL_BYTES = 1_000_000  # The rest of a body waits on disk, so that many endless ones cannot fill the memory.
-_MAX_HEADER_BYTES = 32 * 2**10  # Some Content-Security-Policy headers pass aiohttp's own 8 KiB.
+_MAX_HEADERS, _MAX_HEADER_BYTES = 256, 32 * 2**10  # Some Content-Security-Policy headers pass aiohttp's own 8 KiB.
 _NO_PAGES = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip", "application/vnd.")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -117,6 +117,7 @@ class Client:
             timeout=aiohttp.ClientTimeout(),
             middlewares=[_send_once],
             auto_decompress=False,
+            max_headers=_MAX_HEADERS,
             max_field_size=_MAX_HEADER_BYTES,
         )
 
@@ -137,7 +138,9 @@ class Client:
             raise FetchError("connection_failed") from None
         except aiohttp.InvalidURL:
             raise FetchError("bad_url") from None
-        except (aiohttp.ClientError, HttpProcessingError):
+        except (aiohttp.ClientResponseError, HttpProcessingError):
+            raise FetchError("bad_answer") from None
+        except aiohttp.ClientError:
             raise FetchError("connection_lost") from None
 
     async def _send(self, url: str, wanted: Wanted, given: Mapping[str, str]) -> aiohttp.ClientResponse:
