@@ -13,7 +13,7 @@ from newsvoices.cli.options import Db, load_settings
 from newsvoices.cli.rows import print_rows
 from newsvoices.cli.tables import print_table
 from newsvoices.errors import InputError, UsageError
-from newsvoices.printable import printable
+from newsvoices.printable import warn
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -56,7 +56,7 @@ def add(
     found, problems = lists.read_sources(sources)
     added = add_feeds(_open(db), (dataclasses.replace(source, **given) for source in found))
     for problem in problems:
-        _warn(problem)
+        warn(problem)
     print(f"Added: {sum(added.values()):,}. Already there: {len(added) - sum(added.values()):,}.")
     if problems:
         raise typer.Exit(1)
@@ -86,7 +86,7 @@ def list_(
             rows.append((feed.outlet or "-", feed.status, *times, without_password(feed.url), feed.error or ""))
         print_table(header, rows, texts=len(header))
     else:
-        _warn("there are no feeds; add one with `newsvoices feeds add URL`")
+        warn("there are no feeds; add one with `newsvoices feeds add URL`")
 
 
 @feeds.command()
@@ -123,15 +123,15 @@ def check(
         if listing.kind == "home" and not listing.entries:
             raise FetchError("no_feeds")
     except FetchError as error:
-        _warn(f"{without_password(source)}: {error}")
+        warn(f"{without_password(source)}: {error}")
         raise typer.Exit(1) from None
     entries = [(entry, entry.published or entry.updated) for entry in listing.entries]
     if listing.kind in ("index", "home"):
-        _warn(
+        warn(
             f"this {'sitemap index' if listing.kind == 'index' else 'web page'} lists no articles itself, but leads to:"
         )
         for entry in listing.entries:
-            _warn(entry.url, prefix="  ")
+            warn(entry.url, prefix="  ")
     elif format == "jsonl":
         print_rows({"url": e.url, "title": e.title or None, "date": time and time.isoformat()} for e, time in entries)
     else:
@@ -161,7 +161,3 @@ def _open(db: str | None) -> "sa.Engine":
 
 def _minute(moment: dt.datetime | None) -> str:
     return f"{moment:%Y-%m-%d %H:%M}" if moment else "-"
-
-
-def _warn(text: str, prefix: str = "newsvoices: ") -> None:
-    print(prefix + printable(text), file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from newsvoices.cli.options import Db, load_settings
-from newsvoices.printable import printable
+from newsvoices.printable import warn
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -105,7 +105,7 @@ def import_(
             if not queue_only:
                 stack.enter_context(hold(engine))
         except StoreBusy:
-            _warn("the store is in use by a run or by the Kafka services, which will process these pages")
+            warn("the store is in use by a run or by the Kafka services, which will process these pages")
             queue_only = True
         summary = LocalRun(engine, settings, source).run(process=not queue_only)
     print(summary)
@@ -139,7 +139,7 @@ def demo(
     from newsvoices.store.database import open_store
 
     settings = load_settings(host=host, port=port, allow_private=True, host_delay=0)
-    _warn(NOTICE, prefix="")
+    warn(NOTICE, prefix="")
     if outlets_only:
         with serve_outlets(settings.host, settings.port) as feeds:
             print(*(f"{url}\t{name}" for url, name in feeds.items()), sep="\n", flush=True)
@@ -155,7 +155,7 @@ def demo(
             print_report(engine)
             if not once:
                 sys.stdout.flush()
-                _warn("The dashboard is at the link above. Press Ctrl-C to end the demo.", prefix="")
+                warn("The dashboard is at the link above. Press Ctrl-C to end the demo.", prefix="")
                 asyncio.run(until_signal())
 
 
@@ -165,16 +165,16 @@ def _crawl(engine: "sa.Engine", settings: "Settings", sources: "Sequence[str]", 
 
     crawl = Crawl(engine, settings, once=once)
     for problem in crawl.crawler.add_sources(sources):
-        _warn(problem)
+        warn(problem)
     summary = LocalRun(engine, settings, crawl).run()
     feeds = crawl.crawler.summary
     for url, error in feeds.feed_errors.items():
-        _warn(f"{url}: {error}")
+        warn(f"{url}: {error}")
     print(summary)
     if once and summary.stopped:
         raise typer.Exit(INTERRUPTED)
     if once and not feeds.source_read and (feeds.feed_errors or not summary.pages):
-        _warn("no source could be read" if feeds.feed_errors else "there is no feed to read; name one")
+        warn("no source could be read" if feeds.feed_errors else "there is no feed to read; name one")
         raise typer.Exit(1)
 
 
@@ -186,7 +186,3 @@ def _dashboard(
     from newsvoices.api.server import serve
 
     return serve(engine, settings, notice)
-
-
-def _warn(text: str, prefix: str = "newsvoices: ") -> None:
-    print(prefix + printable(text), file=sys.stderr)
