@@ -6,12 +6,14 @@ that a service lost would show as a page that never ends.
 
 import json
 import uuid
+from unittest import mock
 
 import psycopg
 import pytest
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from newsvoices.errors import UsageError
+from newsvoices.runtime.kafka import topics
 from newsvoices.store import dead_letters
 from newsvoices.store.database import open_store
 from newsvoices.topology import EXTRACTED, FETCHED, SERVICES, STAGES, TAGGED, TOPICS
@@ -103,9 +105,10 @@ def test_a_restore_loses_no_result_and_a_replay_of_every_topic_changes_no_figure
     queue(cluster.engine, [page("restored", key) for key in range(4, 8)])
     cluster.settle()
     before, stages = report(cluster.db), [service.name for service in STAGES]
-    with pytest.raises(UsageError, match="the aggregator is running"):
+    with mock.patch.object(topics, "SESSION_SECONDS", 1), pytest.raises(UsageError, match="aggregator is running"):
         cluster.rewind("aggregator")
-    cluster.stop(*SERVICES)
+    cluster.kill("tagger")  # It stays in its group for some seconds, which `rewind` waits out.
+    cluster.stop("crawler", "extractor", "byline", "aggregator")
 
     follow("pg_restore", tmp_path, database.programs, cluster.env)
     assert report(cluster.db) != before

@@ -13,6 +13,8 @@ from newsvoices.settings import Settings
 
 T = TypeVar("T")
 REQUEST_SECONDS = 30
+SESSION_SECONDS = 10
+"""How soon the partitions of a replica that died go to the others."""
 _BROKER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?", re.ASCII)
 
 

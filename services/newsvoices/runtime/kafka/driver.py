@@ -11,11 +11,9 @@ from aiokafka.errors import KafkaError
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 
-from newsvoices.runtime.kafka.connection import REQUEST_SECONDS, brokers, sasl, tls
+from newsvoices.runtime.kafka.connection import REQUEST_SECONDS, SESSION_SECONDS, brokers, sasl, tls
 from newsvoices.settings import Settings
 
-SESSION_SECONDS = 10
-"""How soon the partitions of a replica that died go to the others."""
 _LOGGER = logging.getLogger("faust")  # A subclass would log under this module's name, at our own level.
 
 

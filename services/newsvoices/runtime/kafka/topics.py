@@ -20,7 +20,7 @@ from aiokafka.errors import (
 )
 
 from newsvoices.errors import UsageError
-from newsvoices.runtime.kafka.connection import REQUEST_SECONDS, client_options
+from newsvoices.runtime.kafka.connection import REQUEST_SECONDS, SESSION_SECONDS, client_options
 from newsvoices.runtime.outages import describe
 from newsvoices.settings import Settings
 from newsvoices.topology import CONSUMERS, MAX_EVENT_BYTES, TOPICS, Service
@@ -75,11 +75,12 @@ class Cluster:
         options = {"group_id": service.group(self._settings.kafka_prefix), "enable_auto_commit": False}
         async with AIOKafkaConsumer(**client_options(self._settings), **options) as consumer:
             consumer.assign(partitions)
-            try:
-                await consumer.commit(await consumer.beginning_offsets(partitions))
-            except CommitFailedError:
-                raise UsageError(f"the {service.name} is running; stop all its replicas first") from None
-        return (await self.backlog([service]))[service.name]
+            for _ in range(2 * SESSION_SECONDS):  # A replica that was killed stays in its group for a session.
+                with contextlib.suppress(CommitFailedError):
+                    await consumer.commit(await consumer.beginning_offsets(partitions))
+                    return (await self.backlog([service]))[service.name]
+                await asyncio.sleep(1)
+        raise UsageError(f"the {service.name} is running; stop all its replicas first")
 
     def _read_by(self, service: Service, present: dict[str, int]) -> list[Any]:
         names = [topic.address(self._settings.kafka_prefix) for topic in service.reads]
