@@ -8,8 +8,7 @@ from newsvoices.extractor.declared import Declared
 from newsvoices.extractor.layout import Layout
 from newsvoices.schemas.articles import Article
 from newsvoices.schemas.bylines import BylineCandidate
-
-_LONGEST_GIVEN = 4000
+from newsvoices.schemas.events import MAX_BYLINE_LENGTH
 
 
 def page_candidates(
@@ -24,4 +23,4 @@ def page_candidates(
 
 def given_candidate(text: str) -> BylineCandidate:
     """The byline of an imported text, which needs cleaning but no choosing."""
-    return BylineCandidate(text=";".join(text[:_LONGEST_GIVEN].splitlines()), origin="given")
+    return BylineCandidate(text=";".join(text[:MAX_BYLINE_LENGTH].splitlines()), origin="given")
