@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -46,10 +47,10 @@ def run(files, cores=None):
         cpu, wall, peak = children_cpu(), time.monotonic(), 0
         options = ("--once", "--allow-private", "--host-delay=0")
         with Process(Path(folder), "run", feed, *options, module="newsvoices", preexec_fn=pin) as process:
-            while process.poll() is None:
+            while not cores and process.poll() is None:  # Looking would take time from a run on every core.
                 peak = max(peak, megabytes(process))
                 time.sleep(0.1)
-            assert process.returncode == 0, process.output
+            assert process.wait() == 0, process.output
         return children_cpu() - cpu, time.monotonic() - wall, peak
 
 
@@ -82,8 +83,11 @@ def peers(files, pythons):
 
 
 def cores(files):
-    one, two = run(files, 1)[1], run(files, 2)[1]
-    print(f"{len(files)} pages take {one:.1f} s on one core and {two:.1f} s on two: {one / two:.2f}×.")
+    """The median wall time of three runs on each, taken in turn."""
+    pairs = [(run(files, 1)[1], run(files, 2)[1]) for _ in range(3)]
+    one, two = map(statistics.median, zip(*pairs, strict=True))
+    each = ", ".join(f"{one / two:.2f}" for one, two in pairs)
+    print(f"{len(files)} pages take {one:.1f} s on one core and {two:.1f} s on two: {one / two:.2f}× ({each}).")
 
 
 def memory(files, sizes):

@@ -40,7 +40,7 @@ class LocalRun:
             service: asyncio.Queue[Message](CPU_BATCH * self._workers if service is EXTRACTOR else GPU_BATCH)
             for service in CONSUMERS
         }
-        self._stop = asyncio.Event()
+        self._stop, self._no_more = asyncio.Event(), asyncio.Event()
 
     def run(self, *, process: bool = True) -> Summary:
         """Returns when the source and the outbox are both empty, or on Ctrl-C.
@@ -88,8 +88,10 @@ class LocalRun:
                 if last_look:
                     break
                 await pause(exhausted, POLL_SECONDS)
-        for queue in self._queues.values():
-            await queue.join()
+        for service in STAGES:
+            await self._queues[service].join()
+        self._no_more.set()
+        await self._queues[AGGREGATOR].join()
 
     async def _host_stages(self) -> None:
         async with contextlib.AsyncExitStack() as stack:
@@ -110,7 +112,7 @@ class LocalRun:
         while True:
             batch = [await queue.get()]
             if service is AGGREGATOR and queue.qsize() < host.batch:
-                await asyncio.sleep(LINGER_SECONDS)
+                await pause(self._no_more, LINGER_SECONDS)
             batch += (queue.get_nowait() for _ in range(min(host.batch - 1, queue.qsize())))
             for message in await host.process(batch):
                 await self._queues[READERS[message.topic]].put(message)
