@@ -8,6 +8,7 @@ from pathlib import Path
 PEER_OPTIONS = {
     "pipeline": {"bert": "--bert-python", "spacy": "--spacy-python"},
     "tagger": {},
+    "gpu": {},
     "extraction": {},
     "bylines": {},
     "posts": {"harvest": "--peer"},

@@ -19,7 +19,5 @@ logging.basicConfig(format="%(asctime)s %(message)s")
 logging.getLogger("training").setLevel(logging.INFO)
 args.work.mkdir(parents=True, exist_ok=True)
 recipe = Recipe(args.data, args.work)
-if args.model == "teacher":
-    publish(recipe.teacher, recipe.teacher_tokenizer, recipe.dev, args.into / "tagger")
-else:
-    publish(recipe.student, recipe.student_tokenizer, recipe.dev, args.into / "tagger")
+network = recipe.teacher if args.model == "teacher" else recipe.student
+publish(network, recipe.tokenizer, [batch for dev in recipe.dev.values() for batch in dev], args.into / "tagger")

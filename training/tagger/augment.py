@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from newsvoices.people.lexicon import NAME_TABLES, lexicon, lower
-from newsvoices.tagger.encoding import COLUMNS
 from newsvoices.tagger.segments import Sentence
 from training.tagger.examples import ANY, BEGIN, KIND, MAN, NAME, OTHER, SPEAKER, WOMAN, Example
 
@@ -38,7 +37,7 @@ class Augmenter:
             return example
         speaker = _speaker_shown_by_name(example, names)
         chance = self._rng.random()
-        if speaker and chance < 0.1 and example.scores is None:
+        if speaker and chance < 0.1:
             return _without_given_name(example, speaker)
         words = list(example.sentence.words)
         swapped = speaker if chance > 0.55 else None
@@ -90,13 +89,9 @@ def _speaker_shown_by_name(example: Example, names: list[tuple[range, str]]) -> 
 
 
 def _mirrored(example: Example) -> Example:
-    allowed, scores = example.allowed.copy(), example.scores
+    allowed = example.allowed.copy()
     allowed[example.allowed[:, KIND] == example.label, KIND] = WOMAN + MAN - example.label
-    if scores is not None:
-        scores = scores.copy()
-        for first in (COLUMNS["kind"].start, COLUMNS["label"].start):
-            scores[:, [first, first + 1]] = scores[:, [first + 1, first]]
-    return replace(example, allowed=allowed, scores=scores, label=WOMAN + MAN - example.label)
+    return replace(example, allowed=allowed, label=WOMAN + MAN - example.label)
 
 
 def _without_given_name(example: Example, name: range) -> Example:

@@ -12,10 +12,12 @@ from typing import Any
 from newsvoices.tagger.segments import Sentence, Span, split_sentences, whole_sentence
 from training.tagger.examples import LABELS, Attribution, Example, SpeakerType, implied_label, labelled
 
+LANGUAGES = ("en", "es", "eu", "de", "fr", "it", "pt", "ca")
 MODEL_LABELS = Path(__file__).with_name("model_labels.jsonl.gz")
 HELD_OUT_EVERY = 16
 """Every line of a file whose number this divides is kept from training, for `benchmarks/` to score on."""
 
+_MORE_TEXT = ("quotes/train/articles.jsonl.gz", "persons/train/ner.jsonl.gz", "pages/train/pages.jsonl.gz")
 _PERSON_SETS = frozenset({"uner-bosque", "uner-set", "uner-ddt", "winer"})
 _PRONOUNS: dict[str, SpeakerType] = {"she": "F", "he": "M", "they": "O"}
 _SPEECH = re.compile(
@@ -26,6 +28,7 @@ _SPEECH = re.compile(
 _NO_SPEECH = re.compile(r"(seem|appear|want|hop(e|ing)|plan|support|oppos|fear|kn[eo]w|decid|seek|sought|expect|like)")
 
 
+@cache
 def rows(path: Path) -> list[dict[str, Any]]:
     """A gzipped file of JSON Lines."""
     return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
@@ -100,18 +103,21 @@ def persons(data: Path) -> Iterator[Example]:
 
 
 def unlabelled(data: Path, lang: str) -> list[Sentence]:
-    """A language's news sentences, each once, less any that a development set holds."""
+    """A language's news sentences, each once, less any that are held out for development."""
     held_out = [row["text"] for row in rows(data / "quotes/dev/articles.jsonl.gz") if row["lang"] == lang]
     if lang in ("es", "eu"):
         held_out += [line.partition("\t")[2] for line in lines(data / f"sentences/{lang}_dataset/dev.tsv")]
+    news = lines(data / f"unlabelled/{lang}.txt.gz")
+    held_out += news[::HELD_OUT_EVERY]
+    texts = news + [row["text"] for path in _MORE_TEXT for row in rows(data / path) if _adds_text(row, lang)]
     seen = {tuple(sentence.words) for text in held_out for sentence in split_sentences(text, lang)}
-    fresh = {
-        tuple(sentence.words): sentence
-        for number, line in enumerate(lines(data / f"unlabelled/{lang}.txt.gz"))
-        if number % HELD_OUT_EVERY
-        for sentence in split_sentences(line, lang)
-    }
+    fresh = {tuple(sentence.words): sentence for text in texts for sentence in split_sentences(text, lang)}
     return [sentence for words, sentence in fresh.items() if words not in seen]
+
+
+def _adds_text(row: dict[str, Any], lang: str) -> bool:
+    """The German quotes are left out whole, so that they show how the tagger does on a set that it never saw."""
+    return row["lang"] == lang and bool(row["text"]) and row["source"] != "uhh"
 
 
 class Mixture:
@@ -129,8 +135,8 @@ class Mixture:
         for examples, full, empty in (
             (self.spans, 1.0, 0.5),
             (self.sentences, 1.0, 0.3),
-            (self._polnear, 0.2, 0.06),
-            (self._persons, 0.08, 0.01),
+            (self._polnear, 0.25, 0.06),
+            (self._persons, 0.15, 0.02),
         ):
             drawn += [example for example in examples if rng.random() < (empty if example.is_empty else full)]
         return drawn

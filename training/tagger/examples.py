@@ -37,13 +37,12 @@ class Attribution:
 @dataclass(frozen=True, slots=True)
 class Example:
     """`allowed` holds, for each word and head, a bit for every class that may be right. `label` is the same for the
-    sentence. `scores` are a teacher's, and take the place of `allowed` in the loss."""
+    sentence."""
 
     sentence: Sentence
     lang: str
     allowed: NDArray[np.uint8]
     label: int = ANY
-    scores: NDArray[np.float16] | None = None
 
     @property
     def is_empty(self) -> bool:

@@ -1,4 +1,4 @@
-"""Writes a trained network as an int8 ONNX graph with fused attention, and checks it against the network."""
+"""Writes a trained network as an int8 ONNX graph with fused attention."""
 
 from typing import Any
 
@@ -11,7 +11,6 @@ from newsvoices.tagger.encoding import PAD, WIDTH
 from training.tagger.network import Network
 
 _FUSED = "com.microsoft"
-_POSITIONS = 192
 _SEVEN_BITS = 63
 """Full eight-bit weights overflow the integer products of processors without VNNI."""
 
@@ -34,10 +33,9 @@ class _Graph:
         self.weights.append(numpy_helper.from_array(_array(given), f"w{len(self.weights)}"))
         return str(self.weights[-1].name)
 
-    def dense(self, hidden: str, *layers: nn.Linear) -> str:
-        weights, scales = _quantise(np.concatenate([_array(layer.weight) for layer in layers]), _SEVEN_BITS)
-        bias = np.concatenate([_array(layer.bias) for layer in layers])
-        return str(self.add("DynamicQuantizeMatMul", hidden, weights.T.copy(), scales, "", bias, domain=_FUSED))
+    def dense(self, hidden: str, layer: nn.Linear) -> str:
+        weights, scales = _quantise(_array(layer.weight), _SEVEN_BITS)
+        return str(self.add("DynamicQuantizeMatMul", hidden, weights.T.copy(), scales, "", layer.bias, domain=_FUSED))
 
     def normalise(self, hidden: str, skipped: str, norm: nn.LayerNorm) -> str:
         summed = self.add("Add", hidden, skipped)
@@ -54,20 +52,18 @@ def _quantise(rows: NDArray[np.float32], largest: int) -> tuple[NDArray[np.int8]
 
 
 def to_onnx(network: Network) -> bytes:
-    """A graph from `pieces` and `features` to `scores`. It suits BERT and RoBERTa encoders of any size."""
-    graph, encoder = _Graph(), network.encoder
+    """A graph from `pieces` and `features` to `scores`."""
+    graph = _Graph()
     hidden = _embed(graph, network)
     present = graph.add("Not", graph.add("Equal", "pieces", np.array(PAD, np.int32)))
     lengths = graph.add("ReduceSum", graph.add("Cast", present, to=TensorProto.INT32), np.array([1]), keepdims=0)
-    for layer in encoder.encoder.layer:
-        own, output = layer.attention.self, layer.attention.output
-        projected = graph.dense(hidden, own.query, own.key, own.value)
-        thirds = graph.add("Split", projected, outputs=3, axis=2, num_outputs=3)
-        heads = encoder.config.num_attention_heads
-        attended = graph.add("MultiHeadAttention", *thirds, "", lengths, num_heads=heads, domain=_FUSED)
-        hidden = graph.normalise(graph.dense(attended, output.dense), hidden, output.LayerNorm)
-        inner = graph.add("Gelu", graph.dense(hidden, layer.intermediate.dense), domain=_FUSED)
-        hidden = graph.normalise(graph.dense(inner, layer.output.dense), hidden, layer.output.LayerNorm)
+    for layer in network.layers:
+        thirds = graph.add("Split", graph.dense(hidden, layer.project), outputs=3, axis=2, num_outputs=3)
+        attended = graph.add("MultiHeadAttention", *thirds, "", lengths, num_heads=layer.heads, domain=_FUSED)
+        hidden = graph.normalise(graph.dense(attended, layer.mix), hidden, layer.mixed)
+        wide = graph.dense(hidden, layer.widen)
+        inner = graph.add("Relu", wide) if layer.activation == "relu" else graph.add("Gelu", wide, domain=_FUSED)
+        hidden = graph.normalise(graph.dense(inner, layer.shrink), hidden, layer.shrunk)
     graph.add("Add", graph.add("MatMul", hidden, _array(network.heads.weight).T.copy()), network.heads.bias)
     graph.nodes[-1].output[0] = "scores"
     shape = ["sentences", "pieces"]
@@ -82,12 +78,9 @@ def to_onnx(network: Network) -> bytes:
 
 
 def _embed(graph: _Graph, network: Network) -> str:
-    tables = network.encoder.embeddings
-    rows, scales = _quantise(_array(tables.word_embeddings.weight), 127)
+    rows, scales = _quantise(_array(network.pieces), 127)
     pieces = graph.add("Cast", graph.add("Gather", rows, "pieces"), to=TensorProto.FLOAT)
     pieces = graph.add("Mul", pieces, graph.add("Gather", scales[:, None], "pieces"))
-    first = getattr(tables, "padding_idx", -1) + 1  # RoBERTa counts positions from past its padding piece.
-    positions = tables.position_embeddings.weight[first : first + _POSITIONS] + tables.token_type_embeddings.weight[0]
-    positions = graph.add("Slice", positions, np.array([0]), graph.add("Shape", "pieces", start=1))
-    features = graph.add("Gather", network.features.weight, "features")
-    return graph.normalise(graph.add("Add", pieces, positions), features, tables.LayerNorm)
+    positions = graph.add("Slice", network.positions, np.array([0]), graph.add("Shape", "pieces", start=1))
+    features = graph.add("Gather", network.features, "features")
+    return graph.normalise(graph.add("Add", pieces, positions), features, network.embedded)

@@ -1,12 +1,12 @@
-"""The teacher's tokenizer, and the student's: the same, cut to the pieces that the languages use."""
+"""The base models' tokenizer, cut to the pieces that the languages use."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
+from transformers.utils import cached_file
 
 from newsvoices.tagger.encoding import Encoder
 from newsvoices.tagger.segments import Sentence
@@ -17,7 +17,7 @@ _LAST_ALPHABETIC = "\u052f"
 
 def full_tokenizer(base: str, pieces: list[int] | None = None) -> Tokenizer:
     """The base model's tokenizer for single words, with all of its pieces or only the given ones."""
-    spec = json.loads(Path(hf_hub_download(base, "tokenizer.json")).read_bytes())
+    spec = json.loads(Path(cached_file(base, "tokenizer.json")).read_bytes())
     if pieces is not None:
         spec["model"]["vocab"] = [spec["model"]["vocab"][piece] for piece in pieces]
     spec |= {"added_tokens": [], "pre_tokenizer": None, "post_processor": None, "decoder": None}
