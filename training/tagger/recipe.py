@@ -30,8 +30,8 @@ STUDENT, STUDENT_LAYERS = "sentence-transformers/paraphrase-multilingual-MiniLM-
 NARROWING = ((9, 900, 150), (7, 560, 250))
 """Heads and neurons kept in each layer on the way down, and the steps in which the network recovers."""
 HEADS, NEURONS = 6, 384
-ROUNDING_LEVELS = 28
-"""Far fewer than int8's 255, so that the real rounding hardly changes a score."""
+ROUNDING = ((28, 2, 4e-4), (12, 1, 1.5e-4))
+"""Levels, passes and rate. The levels are far fewer than int8's 255, so the real rounding hardly changes a score."""
 log = logging.getLogger(__name__)
 
 
@@ -83,8 +83,10 @@ class Recipe:
             narrow(student, imitation_loss, rng.choices(lesson, k=25), heads, neurons)
             self._trained(f"narrow-{neurons}", student, imitation_loss, rng.choices(lesson, k=steps), 2.5e-4)
         narrow(student, imitation_loss, rng.choices(lesson, k=25), HEADS, NEURONS)
-        student.add_rounding_noise(ROUNDING_LEVELS)
-        return self._trained("student", student, imitation_loss, _passes(lesson, 2), 4e-4)
+        for levels, passes, rate in ROUNDING:
+            student.add_rounding_noise(levels)
+            self._trained(f"student-{levels}", student, imitation_loss, _passes(lesson, passes), rate)
+        return student
 
     @cached_property
     def _pieces(self) -> list[int]:

@@ -17,7 +17,7 @@ Kind = Literal["F", "M", "person", "organisation"]
 
 _KINDS: tuple[Kind, ...] = ("F", "M", "person", "organisation")
 _LOOSE_ENDS = frozenset(",;:.-–—()")
-_SURE = 0.5
+_SURE = 0.4
 _LONGEST_LAPSE = 5
 _SPEAKER_REACH = 40
 """The most words between a cue and its speaker."""
