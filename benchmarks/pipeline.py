@@ -7,12 +7,12 @@ import itertools
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -42,7 +42,7 @@ def children_cpu() -> float:
 
 def run(files, cores=None):
     """CPU seconds of every process, wall seconds and peak megabytes of one `run --once`."""
-    pin = (lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])) if cores else None
+    pin = (lambda: os.sched_setaffinity(0, cores)) if cores else None
     with tempfile.TemporaryDirectory() as folder, site(Pages({f"p{n}": f for n, f in enumerate(files)})) as feed:
         cpu, wall, peak = children_cpu(), time.monotonic(), 0
         options = ("--once", "--allow-private", "--host-delay=0")
@@ -83,11 +83,16 @@ def peers(files, pythons):
 
 
 def cores(files):
-    """The median wall time of three runs on each, taken in turn."""
-    pairs = [(run(files, 1)[1], run(files, 2)[1]) for _ in range(3)]
-    one, two = map(statistics.median, zip(*pairs, strict=True))
-    each = ", ".join(f"{one / two:.2f}" for one, two in pairs)
-    print(f"{len(files)} pages take {one:.1f} s on one core and {two:.1f} s on two: {one / two:.2f}× ({each}).")
+    """Two runs at once, on a core each, show what the machine's second core is worth to work that shares nothing."""
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    print(
+        f"| {len(files)} pages: one core | Two cores | Speed-up | Busy | Speed-up of two runs at once |\n{'|---' * 5}|"
+    )
+    for _ in range(3):
+        (_, one, _), (cpu, two, _) = run(files, {first}), run(files, {first, second})
+        with ThreadPoolExecutor() as both:
+            limit = sum(one / wall for _, wall, _ in both.map(run, [files] * 2, [{first}, {second}]))
+        print(f"| {one:.1f} s | {two:.1f} s | {one / two:.2f}× | {cpu / two / 2:.0%} | {limit:.2f}× |", flush=True)
 
 
 def memory(files, sizes):
