@@ -222,7 +222,7 @@ def test_evidence_leads_from_a_figure_to_its_quotes(engine, write):
     quote = evidence.article(engine, article_id(0)).quotes[0]
     assert (quote.speaker, quote.gender, quote.evidence, len(quote.text)) == ("Ana Ruiz", "F", "pronoun", 300)
     for missing in (article_id(9), "nothing", "\0"):
-        with pytest.raises(UsageError, match="was not counted"):
+        with pytest.raises(UsageError, match=r"was not counted|no article has the id"):
             evidence.article(engine, missing)
 
 

@@ -139,7 +139,8 @@ def test_the_documented_backup_and_restore_of_sqlite_hold_for_a_store_in_use(tmp
     programs, db = program("sqlite3", conda="sqlite", debian="sqlite3").parent, tmp_path / "newsvoices.db"
     engine = open_store(db)
     store(engine, result(1))
-    before = report(db)
+    twin = tmp_path / "twin.db"  # A report in this process would keep the store itself open during the restore.
+    store(open_store(twin), result(1))
     follow("VACUUM INTO", tmp_path, programs)
     store(engine, result(2))
     log = tmp_path / "newsvoices.db-wal"
@@ -147,7 +148,7 @@ def test_the_documented_backup_and_restore_of_sqlite_hold_for_a_store_in_use(tmp
     engine.dispose()
     log.write_bytes(left_by_a_kill)
     follow("cp backup.db", tmp_path, programs)
-    assert report(db) == before
+    assert report(db) == report(twin) != []
 
 
 @pytest.mark.cluster
