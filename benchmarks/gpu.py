@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from newsvoices.cores import available_cores
+from newsvoices.inference.devices import choose_provider
 from newsvoices.inference.model import CPU, find_model, open_session
 from newsvoices.inference.precision import float_graph
 from newsvoices.runtime.host import StageHost
@@ -112,6 +113,6 @@ if __name__ == "__main__":
     parser.add_argument("--articles", type=int, default=8000, help="at most this many; 0 leaves the speed out")
     parser.add_argument("--workers", type=int, nargs="+", default=[1, available_cores()])
     args = parser.parse_args()
-    if args.articles and Tagger(Settings()).provider != CPU:
+    if args.articles and choose_provider(Settings().device) != CPU:
         speed(args.data, args.articles, args.workers)
     agreement(args.data)

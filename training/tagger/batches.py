@@ -50,4 +50,4 @@ def _batch(rows: list[tuple[Example, Window]]) -> Batch:
         firsts[row, window.firsts] = True
         allowed[row, window.firsts] = example.allowed
     labels = np.array([example.label for example, _ in rows], np.uint8)
-    return Batch(*(torch.tensor(rows, device=DEVICE) for rows in (pieces, features, firsts, allowed, labels)))
+    return Batch(*(torch.tensor(array, device=DEVICE) for array in (pieces, features, firsts, allowed, labels)))

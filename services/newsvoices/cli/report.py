@@ -11,7 +11,7 @@ from newsvoices.cli.filters import By, Filters, RuleName, store, with_filters
 from newsvoices.cli.options import Db
 from newsvoices.cli.tables import Format, percent, print_json, print_table, say, span, write
 from newsvoices.errors import InputError, UsageError
-from newsvoices.printable import printable
+from newsvoices.printable import warn
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -94,7 +94,7 @@ def warn_of_mixture(mixed_models: "Versions") -> None:
 
     if mixed_models:
         sys.stdout.flush()
-        print(printable(f"newsvoices: {mixture_with_remedy(mixed_models)}"), file=sys.stderr)
+        warn(mixture_with_remedy(mixed_models))
 
 
 def _print_comparisons(answers: Sequence["Comparison"], first: str, second: str, by: str | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
-from newsvoices.inference.model import open_session
+from newsvoices.inference.model import CPU, open_session
 from newsvoices.style.method import Arrays
 from newsvoices.style.texts import Scores
 
@@ -16,7 +16,7 @@ class Transformer:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self._tokenizer = Tokenizer.from_str(arrays["tokenizer"].tobytes().decode())
-        self._session = open_session(arrays["graph"].tobytes(), "CPUExecutionProvider")
+        self._session = open_session(arrays["graph"].tobytes(), CPU)
 
     def score(self, texts: Sequence[str]) -> Scores:
         inputs = ({"pieces": np.array([self._tokenizer.encode(text).ids], np.int64)} for text in texts)
